@@ -1,0 +1,1 @@
+"""Labelled collections: their layouts, downloads and generated stand-ins."""

@@ -1,0 +1,1 @@
+"""Fixed-length descriptions of a shape, and their extraction from many files."""

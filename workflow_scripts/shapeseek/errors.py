@@ -1,0 +1,27 @@
+"""Failures that the user can mend. They are shown as one message, without a traceback."""
+
+from pathlib import Path
+
+
+class UserError(Exception):
+    """The input or the settings are at fault, and the message says how."""
+
+
+class ShapeError(UserError):
+    """A shape cannot be read or described. Whoever knows its file adds the name."""
+
+
+class NoSurfaceError(ShapeError):
+    """A point cloud reached a step that needs faces."""
+
+
+class FileError(UserError):
+    """A named file or folder is at fault."""
+
+    def __init__(self, path: Path | str, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path = path
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.cause}"

@@ -1,0 +1,1 @@
+"""Shapes on regular grids: distance fields, voxels and silhouettes."""

@@ -1,0 +1,1 @@
+"""Reading, cleaning and measuring surfaces and point clouds."""

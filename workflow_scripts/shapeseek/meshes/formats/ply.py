@@ -1,0 +1,142 @@
+"""Stanford PLY, text or binary, with faces of any size or none."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from shapeseek.arrays import Array
+from shapeseek.compiled import kernel
+from shapeseek.errors import ShapeError
+from shapeseek.meshes.formats.polygons import ranges, triangulate
+from shapeseek.meshes.formats.text import scan, text_start
+from shapeseek.meshes.shape import Shape
+
+_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
+_TYPES |= {"float": "f4", "double": "f8"}
+_TYPES |= {np.dtype(code).name: code for code in [*_TYPES.values(), "i8", "u8"]}
+_BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
+_END_OF_HEADER = re.compile(rb"[\r\n]\s{0,8}end_header[ \t]*(\r\n|\n|\r|\Z)")
+
+
+@dataclass(frozen=True)
+class _Property:
+    name: str
+    dtype: np.dtype
+    length_dtype: np.dtype | None = None  # lists only
+
+
+@dataclass(frozen=True)
+class _Element:
+    name: str
+    count: int
+    properties: list[_Property] = field(default_factory=list)
+
+
+def parse(data: bytes) -> Shape:
+    is_text, elements, start = _header(data)
+    # A body is a run of units: numbers in a text file, bytes in a binary one.
+    body = scan(data, start).values if is_text else np.frombuffer(data, np.uint8, offset=start)
+    columns: dict[str, Array] = {}
+    for element in elements:
+        body = _read_element(element, body, is_text, columns)
+    if is_text and np.isfinite(body).any():
+        raise ShapeError("longer than its header says")
+    if not {"vertex.x", "vertex.y", "vertex.z"} <= columns.keys():
+        raise ShapeError("no geometry")
+    with np.errstate(invalid="ignore"):
+        vertices = np.column_stack([columns[f"vertex.{axis}"] for axis in "xyz"]).astype(np.float64)
+    if "face.corners" not in columns:
+        return Shape.cloud(vertices)
+    faces = triangulate(vertices, columns["face.corners"], columns["face.sizes"])
+    if len(faces) == 0:
+        raise ShapeError("no geometry: no face has three corners")
+    return Shape(vertices, faces)
+
+
+def _header(data: bytes) -> tuple[bool, list[_Element], int]:
+    if data[text_start(data) :][:64].lstrip()[:3].lower() != b"ply":
+        raise ShapeError("not a mesh: no PLY header")
+    end = _END_OF_HEADER.search(data)
+    if end is None:
+        raise ShapeError("cut short: the header has no end")
+    order = None
+    elements: list[_Element] = []
+    for line in data[: end.start()].splitlines():
+        match line.decode(errors="replace").split():
+            case ["format", name, *_] if name in _BYTE_ORDERS:
+                order = _BYTE_ORDERS[name]
+            case ["element", name, count] if count.isdecimal() and len(count) < 20:
+                elements.append(_Element(name, int(count)))
+            case ["property", "list", length, kind, name] if order and elements and {length, kind} <= _TYPES.keys():
+                dtypes = (np.dtype(order + _TYPES[kind]), np.dtype(order + _TYPES[length]))
+                elements[-1].properties.append(_Property(name, *dtypes))
+            case ["property", kind, name] if order and elements and kind in _TYPES:
+                elements[-1].properties.append(_Property(name, np.dtype(order + _TYPES[kind])))
+            case ["format" | "element" | "property", *_] as words:
+                raise ShapeError(f"the header has a line that makes no sense: {' '.join(words)[:60]!r}")
+    return order == "=", elements, end.end()
+
+
+def _read_element(element: _Element, body: Array, is_text: bool, columns: dict[str, Array]) -> Array:
+    """Add the element's geometry to `columns`, and return the rest of the body."""
+    if element.count == 0 or not element.properties:
+        return body
+    if element.name == "tristrips":
+        raise ShapeError("triangle strips are not supported; save it with plain faces")
+
+    def units(dtype: np.dtype | None) -> int:
+        return 0 if dtype is None else 1 if is_text else dtype.itemsize
+
+    widths = np.array([(units(item.dtype), units(item.length_dtype)) for item in element.properties])
+    too_short = ShapeError(f"shorter than its header says ({element.count} of element '{element.name}')")
+    if element.count * int(np.where(widths[:, 1], widths[:, 1], widths[:, 0]).sum()) > len(body):
+        raise too_short
+    big_endian = any(item.length_dtype and item.length_dtype.byteorder == ">" for item in element.properties)
+    for number, item in enumerate(element.properties):
+        is_list = item.length_dtype is not None
+        is_coordinate = element.name == "vertex" and item.name in ("x", "y", "z") and not is_list
+        is_corners = element.name == "face" and item.name in ("vertex_indices", "vertex_index") and is_list
+        if not (is_coordinate or is_corners or number == 0):
+            continue
+        starts, sizes, end = _locate(body, element.count, widths, number, big_endian)
+        if end < 0:
+            raise too_short
+        if is_coordinate:
+            columns[f"vertex.{item.name}"] = _take(body, starts, item.dtype)
+        elif is_corners:
+            step = units(item.dtype)
+            positions = np.repeat(starts, sizes) + step * ranges(np.zeros_like(sizes), sizes)
+            columns["face.corners"], columns["face.sizes"] = _take(body, positions, item.dtype), sizes
+    if element.name == "face" and "face.corners" not in columns:
+        raise ShapeError("its faces have no list named vertex_indices")
+    return body[end:]
+
+
+def _take(body: Array, positions: Array, dtype: np.dtype) -> Array:
+    if body.dtype != np.uint8:
+        return body[positions]
+    at_every_byte: Array = np.ndarray(max(0, len(body) - dtype.itemsize + 1), dtype, body.data, strides=(1,))
+    return at_every_byte[positions]
+
+
+@kernel
+def _locate(body: Array, count: int, widths: Array, wanted: int, big_endian: bool) -> tuple[Array, Array, int]:
+    """Where one property starts in each record, its lengths, and the element's end (-1 if that is past the body)."""
+    starts, sizes = np.empty(count, np.int64), np.empty(count, np.int64)
+    position = 0
+    for record in range(count):
+        for number in range(len(widths)):
+            item_width, length_width = widths[number, 0], widths[number, 1]
+            if position + length_width > len(body):
+                return starts, sizes, -1
+            length = 0.0 if length_width else 1.0
+            for unit in range(length_width):
+                length = length * 256 + body[position + (unit if big_endian else length_width - 1 - unit)]
+            position += length_width
+            if not 0 <= length * item_width <= len(body) - position:
+                return starts, sizes, -1
+            if number == wanted:
+                starts[record], sizes[record] = position, int(length)
+            position += int(length) * item_width
+    return starts, sizes, position

@@ -1,0 +1,55 @@
+"""The spectrum of the Laplace–Beltrami operator, by linear finite elements. A rim has Neumann conditions."""
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import eigh
+from scipy.sparse.linalg import LinearOperator, eigsh, splu
+
+from shapeseek.arrays import Array
+from shapeseek.meshes.shape import Shape
+
+_DENSE_VERTICES = 500
+_SPARE_VALUES = 4  # Lanczos may miss a copy of a multiple eigenvalue at the end of what it is asked for
+
+
+def finite_elements(shape: Shape) -> tuple[sparse.csc_array, sparse.csc_array]:
+    """The stiffness matrix and the full mass matrix."""
+    a, b, c = shape.corners()
+    opposite = np.stack([c - b, a - c, b - a], axis=1)
+    areas = shape.areas[:, None, None]
+    stiffness = np.einsum("fik,fjk->fij", opposite, opposite) / (4 * areas)
+    mass = (1 + np.eye(3)) * areas / 12
+    places = (np.repeat(shape.faces, 3, axis=1).ravel(), np.tile(shape.faces, 3).ravel())
+    return sparse.csc_array((stiffness.ravel(), places)), sparse.csc_array((mass.ravel(), places))
+
+
+def eigenvalues(shape: Shape, count: int) -> Array:
+    """The `count` smallest non-zero eigenvalues of a connected mesh with several times as many vertices."""
+    stiffness, mass = finite_elements(shape)
+    size = len(shape.vertices)
+    if size <= _DENSE_VERTICES:
+        return eigh(stiffness.toarray(), mass.toarray(), eigvals_only=True, subset_by_index=(1, count))
+    shift = -0.01 * 4 * np.pi / shape.areas.sum()
+    # The shifted matrix is positive definite: a symmetric ordering without pivots gives far smaller factors.
+    factors = splu(
+        stiffness - shift * mass, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
+    )
+    values = eigsh(
+        stiffness,
+        count + 1 + _SPARE_VALUES,
+        mass.tocsr(),
+        sigma=shift,
+        OPinv=LinearOperator((size, size), factors.solve, dtype=np.float64),
+        v0=np.random.default_rng(0).standard_normal(size),
+        return_eigenvectors=False,
+    )
+    return np.sort(values)[1 : count + 1]
+
+
+def subdivided(shape: Shape) -> Shape:
+    """The same surface, each face cut in four at the middles of its edges."""
+    ends = np.sort(np.stack([shape.faces, np.roll(shape.faces, -1, axis=1)], axis=2).reshape(-1, 2), axis=1)
+    edges, number = np.unique(ends, axis=0, return_inverse=True)
+    (a, b, c), (ab, bc, ca) = shape.faces.T, number.reshape(-1, 3).T + len(shape.vertices)
+    faces = np.column_stack([a, ab, ca, b, bc, ab, c, ca, bc, ab, bc, ca]).reshape(-1, 3)
+    return Shape(np.concatenate([shape.vertices, shape.vertices[edges].mean(axis=1)]), faces)

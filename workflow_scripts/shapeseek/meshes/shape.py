@@ -1,0 +1,62 @@
+"""The one type that holds a triangle mesh or a point cloud."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from shapeseek.arrays import Array
+from shapeseek.errors import NoSurfaceError
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """`vertices` is float64 (V, 3) and `faces` is int64 (F, 3). A point cloud has F = 0."""
+
+    vertices: Array
+    faces: Array
+
+    @classmethod
+    def cloud(cls, points: Array) -> "Shape":
+        return cls(points, np.empty((0, 3), np.int64))
+
+    @property
+    def is_cloud(self) -> bool:
+        return len(self.faces) == 0
+
+    @cached_property
+    def area_vectors(self) -> Array:
+        """(F, 3): each face's normal, as long as its area."""
+        a, b, c = self.corners()
+        return np.cross(b - a, c - a) / 2
+
+    @cached_property
+    def areas(self) -> Array:
+        return np.sqrt(np.einsum("ij,ij->i", self.area_vectors, self.area_vectors))
+
+    def corners(self) -> tuple[Array, Array, Array]:
+        """The first, second and third corners of all faces, each (F, 3)."""
+        a, b, c = (self.vertices.take(column, axis=0) for column in self.faces.T)
+        return a, b, c
+
+    def bounds(self) -> tuple[Array, Array]:
+        # NumPy reduces a contiguous row many times faster than a narrow column.
+        columns = np.ascontiguousarray(self.vertices.T)
+        return columns.min(axis=1), columns.max(axis=1)
+
+    def fitted(self, side: float = 1.0, centre: float = 0.0) -> "Shape":
+        """Move and scale, so that the bounding box has this longest side and its middle at (centre,) * 3."""
+        low, high = self.bounds()
+        return Shape((self.vertices - (low + high) / 2) * (side / (high - low).max()) + centre, self.faces)
+
+    def with_faces(self, faces: Array) -> "Shape":
+        """The mesh of these faces, without the vertices that they do not use."""
+        used = np.zeros(len(self.vertices), bool)
+        used[faces.ravel()] = True
+        if used.all():
+            return Shape(self.vertices, faces)
+        return Shape(self.vertices[used], (np.cumsum(used) - 1)[faces])
+
+    def require_surface(self, step: str) -> None:
+        if self.is_cloud:
+            raise NoSurfaceError(f"{step} needs a surface, and this is a point cloud")

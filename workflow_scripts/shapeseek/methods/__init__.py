@@ -1,0 +1,1 @@
+"""Methods: named recipes of descriptor, reducer and encoder."""

@@ -1,0 +1,1 @@
+"""Dimension reduction, and maps that place new shapes in an embedding."""

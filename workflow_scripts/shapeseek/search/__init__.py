@@ -1,0 +1,1 @@
+"""Distances between codes, and nearest neighbours."""

@@ -1,0 +1,1 @@
+"""Files that the stages hand to each other."""
