@@ -23,7 +23,7 @@ def in_cells(shape: Shape, grid: int = GRID, padding: int = PADDING) -> Shape:
 def distance_field(shape: Shape, grid: int = GRID, padding: int = PADDING) -> Array:
     """float32 (grid, grid, grid), indexed by x, y, z: the distance to the shape, in cells.
 
-    As in the paper it is positive inside and negative outside. A point cloud has no inside, and gets the unsigned field.
+    As in the paper it is positive inside and negative outside. A point cloud gets the unsigned field.
     """
     shape = in_cells(shape, grid, padding)
     squares, offsets = np.full(grid**3, FAR, np.float32), np.empty((grid**3, 3), np.float32)

@@ -267,3 +267,20 @@ def covered_pixels(vertices: Array, faces: Array, axis: int, size: int) -> int:
                 for column in range(np.uint64(left), np.uint64(max(left, right))):  # unsigned: becomes a memset
                     image[row, column] = 1
     return int(np.count_nonzero(image))
+
+
+@vector_kernel
+def visible_faces(vertices: Array, faces: Array, size: int) -> Array:
+    """int32 (size, size), indexed by x and y: the face with the greatest z at each node, or -1."""
+    image, heights = np.full((size, size), -1, np.int32), np.full((size, size), -FAR)
+    for face in range(len(faces)):
+        a, b, c = _corners(vertices, faces, face, 2)
+        slopes, (p, q, r) = _slopes(a, b, c), _plane(a, b, c)
+        top = max(a[2], b[2], c[2])
+        for row in range(*_nodes(a[0], c[0], size)):
+            low, high = _span(a, b, slopes, row)
+            for column in range(*_nodes(low, high, size)):
+                height = min(p * row + q * column + r, top)
+                if height > heights[row, column]:
+                    heights[row, column], image[row, column] = height, face
+    return image

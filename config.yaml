@@ -1,0 +1,71 @@
+# Change a key here, or for one run: snakemake TARGET --cores 2 --config rigid_dataset=modelnet10
+# docs/configuration.md describes every key.
+
+# <data_root>/<dataset> is used where it exists, and downloaded where it does not. It is never changed or deleted.
+data_root: data
+
+rigid_dataset: modelnet40 # Tables 3, 4 and 6, Figures 2, 5, 6 and 7
+nonrigid_dataset: shrec15 # Table 5, and the shapeDNA parts of the other tables and figures
+generic_dataset: psb # Kobayashi et al.'s tables
+extra_corpus: [modelnet10] # unlabelled shapes that enlarge their training corpus
+
+settings: quick # quick: scaled from the data, short training. paper: Table 1's values and 30,000 steps
+seeds: [0] # with several, tables give the mean and the standard deviation
+device: auto # auto, cpu or cuda
+
+shards: 8 # extraction jobs for each descriptor and data set
+shape_timeout: 600 # seconds; a mesh that takes longer is left out
+
+datasets:
+  demo:
+    generate: { classes: 10, per_class: 48 }
+  modelnet40:
+    shapes: 12311
+    url: http://modelnet.cs.princeton.edu/ModelNet40.zip
+    checksum: md5:79bcee68fdf02f581938ba15f4cdca51
+    inside: ModelNet40
+  modelnet10:
+    shapes: 4899
+    url: https://3dvision.princeton.edu/projects/2014/3DShapeNets/ModelNet10.zip
+    checksum: sha256:9d8679435fc07d1d26f13009878db164a7aa8ea5e7ea3c8880e42794b7307d51
+    inside: ModelNet10
+  modelnet40_points:
+    shapes: 12311
+    points: true
+    by_hand: It needs ModelNet40 as point clouds, saved as <class>/<train or test>/<name>.ply.
+    stand_in: modelnet40
+  psb:
+    shapes: 1814
+    up: "y"
+    classes:
+      train: benchmark/classification/v1/base/train.cla
+      test: benchmark/classification/v1/base/test.cla
+    stem: m{id}
+    url: http://shape.cs.princeton.edu/benchmark/download/psb_v1.zip
+  shrec11:
+    kind: nonrigid
+    shapes: 600
+    up: "y"
+    url: https://www.dropbox.com/s/w16st84r6wc57u7/shrec_16.tar.gz?dl=1
+    inside: shrec_16
+  shrec15:
+    kind: nonrigid
+    shapes: 1200
+    up: "y"
+    classes:
+      all: SHREC15_Non-rigid_ToolKit/test.cla
+    stem: T{id}
+    by_hand: >-
+      Fetch the folders SHREC15NonRigidTestDB and SHREC15_Non-rigid_ToolKit from
+      http://www.icst.pku.edu.cn/zlian/shrec15-non-rigid/index.htm.
+    stand_in: shrec11
+  # parts: { path: ~/parts }  # your own: one folder for each class
+
+descriptors: {}
+  # dna20: { base: shapedna, settings: { count: 20 } }
+  # mine: { file: "features/{dataset}.h5", distance: cosine }
+
+reducers: {}
+
+methods: {}
+  # wide: { base: Fourier-Isomap, sigma: 0.2, sweep: { k: [5, 20] } }

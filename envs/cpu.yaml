@@ -1,0 +1,32 @@
+# For every rule but training on a GPU.
+# The package itself is not installed, so that the checkout's code is what runs.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - pip
+  - pip:
+      - --extra-index-url https://download.pytorch.org/whl/cpu
+      - faiss-cpu>=1.9
+      - h5py>=3.11
+      - lxml>=5
+      - mapbox-earcut>=2
+      - matplotlib>=3.9
+      - networkx>=3
+      - numba>=0.61
+      - numpy>=2
+      - opentsne>=1.0.2
+      - pandas>=2.2
+      - pebble>=5.1
+      - psutil>=6
+      - pydantic>=2.8
+      - pykdtree>=1.4
+      - pyyaml>=6
+      - safetensors>=0.5
+      - scikit-image>=0.24
+      - scipy>=1.15
+      - threadpoolctl>=3.5
+      - torch>=2.6
+      - tqdm>=4.66
+      - trimesh>=5.2

@@ -1,0 +1,13 @@
+"""The adapter of the rule `page`."""
+
+from pathlib import Path
+from typing import Any
+
+from shapeseek.planning.job import logged
+from shapeseek.tables.page import write_page
+
+snakemake: Any
+
+if __name__ == "__main__":
+    with logged(snakemake):
+        write_page(Path(snakemake.output.page), **snakemake.params.call)

@@ -1,0 +1,61 @@
+"""Compute a descriptor of each file, and write them to an HDF5 store."""
+
+import argparse
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from shapeseek.cli.output import complain
+from shapeseek.errors import FileError, UserError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="shape files, or folders of them")
+    parser.add_argument("--descriptor", required=True, metavar="NAME", help="csd, fourier, shapedna, sprh, mr-sprh, …")
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.h5")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting of the descriptor: count=20"
+    )
+    parser.add_argument(
+        "-j", "--jobs", type=_positive, metavar="N", help="worker processes (default: one for each core)"
+    )
+    parser.add_argument(
+        "--timeout", type=_positive, default=600, metavar="SECONDS", help="for each file (default: 600)"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    """The status is 1 if any file was left out; the others are written all the same."""
+    from shapeseek.datasets.files import shape_files
+    from shapeseek.descriptors.extraction import extract
+    from shapeseek.descriptors.table import DESCRIPTORS
+    from shapeseek.planning.validation import overridden, require_known
+    from shapeseek.storage.store import is_store, write_store
+
+    name = options.descriptor.lower()
+    require_known(name, DESCRIPTORS, "descriptor")
+    changes = {key: value for key, _, value in (pair.partition("=") for pair in options.set)}
+    descriptor = DESCRIPTORS[name].model_copy(
+        update={"settings": overridden(DESCRIPTORS[name].settings, changes, "--set")}
+    )
+    if options.output.exists() and not is_store(options.output):
+        raise FileError(options.output, "it exists and is not a shapeseek store, so it is left as it is")
+    options.output.parent.mkdir(parents=True, exist_ok=True)
+
+    paths = [file for path in options.files for file in (shape_files(path).values() if path.is_dir() else [path])]
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    files = {str(path): path for path in paths}
+    store = extract(files, **descriptor.call(), workers=options.jobs or cores, timeout=options.timeout)
+    for path, reason in store.left_out.items():
+        complain(f"{path}: {reason}")
+    if len(store) == 0:
+        raise UserError("no file could be described, so nothing was written")
+    write_store(options.output, "descriptors", replace(store, settings=store.settings | {"descriptor": name}))
+    complain(f"wrote {len(store)} of {len(files)} shapes to {options.output}")
+    return 1 if store.left_out else 0
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)

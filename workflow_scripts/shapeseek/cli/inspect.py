@@ -1,0 +1,34 @@
+"""Read and clean one file, and show what it holds, in its own units."""
+
+import argparse
+from pathlib import Path
+
+from shapeseek.cli.output import add_format, show
+from shapeseek.meshes.suffixes import SUFFIXES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help=" ".join(SUFFIXES))
+    add_format(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from shapeseek.meshes.reading import read_shape
+    from shapeseek.meshes.topology import topology
+
+    shape = read_shape(options.file)
+    links = None if shape.is_cloud else topology(shape)
+    low, high = shape.bounds()
+    record = {
+        "file": str(options.file),
+        "kind": "point cloud" if shape.is_cloud else "mesh",
+        "vertices": len(shape.vertices),
+        "faces": len(shape.faces),
+        "area": float(shape.areas.sum()),
+        "components": links.components if links else 0,
+        "watertight": bool(links and links.watertight),
+        "manifold": bool(links and links.manifold),
+        "extent": (high - low).tolist(),
+    }
+    show(record, options.format)
+    return 0

@@ -1,0 +1,96 @@
+"""Fetching and unpacking an archive. The data set's folder appears whole or not at all, and is never replaced."""
+
+import hashlib
+import http.client
+import shutil
+import tarfile
+import tempfile
+import urllib.request
+import zipfile
+import zlib
+from pathlib import Path
+from typing import TextIO
+
+from tqdm import tqdm
+
+from shapeseek.datasets.files import is_litter, shape_files
+from shapeseek.datasets.source import Source
+from shapeseek.errors import FileError, UserError
+
+_PATIENCE = 60  # seconds without a byte
+_CHUNK = 2**20
+
+
+def fetch(source: Source, folder: Path, progress: TextIO) -> None:
+    """Make `folder` from the archive that the user put beside it, or else from the address."""
+    if folder.exists():
+        return
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{folder.name}.part-", dir=folder.parent) as scratch:
+        archive = source.archive_beside(folder)
+        try:
+            if archive is None or not archive.is_file():
+                archive = Path(scratch, "archive")
+                _download(source.url, archive, progress)
+            _verify(archive, source.checksum)
+            unpacked = Path(scratch, "unpacked")
+            _unpack(archive, unpacked, progress)
+            if not (unpacked / source.inside).is_dir():
+                raise ValueError(f"the archive has no folder {source.inside}")
+            shape_files(unpacked / source.inside)
+        except FileError as error:
+            raise UserError(f"{folder}: the archive holds no shape file. {source.instructions(folder)}") from error
+        except (
+            OSError,
+            ValueError,
+            EOFError,
+            http.client.HTTPException,
+            tarfile.TarError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
+            origin = source.url if archive is None or archive.parent == Path(scratch) else archive
+            raise UserError(
+                f"{folder}: cannot be made from {origin}: {error}. {source.instructions(folder)}"
+            ) from error
+        if not folder.exists():
+            (unpacked / source.inside).rename(folder)
+
+
+def _download(url: str, target: Path, progress: TextIO) -> None:
+    request = urllib.request.Request(url, headers={"User-Agent": "shapeseek"})
+    with urllib.request.urlopen(request, timeout=_PATIENCE) as response, target.open("wb") as file:
+        size = int(response.headers.get("Content-Length", 0)) or None
+        with tqdm(total=size, desc="downloading", unit="B", unit_scale=True, file=progress, mininterval=1) as bar:
+            while chunk := response.read(_CHUNK):
+                bar.update(file.write(chunk))
+        if size is not None and file.tell() < size:
+            raise EOFError(f"the download ended after {file.tell():,} of {size:,} bytes")
+
+
+def _verify(archive: Path, checksum: str) -> None:
+    if checksum:
+        algorithm, expected = checksum.lower().split(":")
+        with archive.open("rb") as file:
+            found = hashlib.file_digest(file, lambda: hashlib.new(algorithm, usedforsecurity=False)).hexdigest()
+        if found != expected:
+            raise ValueError(f"its {algorithm} checksum is {found}, not {expected}")
+
+
+def _unpack(archive: Path, target: Path, progress: TextIO) -> None:
+    """Neither branch lets a member land outside `target`."""
+    if zipfile.is_zipfile(archive):
+        with zipfile.ZipFile(archive) as package:
+            members = [item for item in package.infolist() if not any(map(is_litter, Path(item.filename).parts))]
+            needed = sum(item.file_size for item in members)
+            if needed > shutil.disk_usage(target.parent).free:
+                raise OSError(f"it unpacks to {needed:,} bytes, more than the disk has free")
+            for item in tqdm(members, desc="unpacking", unit="file", file=progress, mininterval=1):
+                package.extract(item, target)
+    elif tarfile.is_tarfile(archive):
+        with tarfile.open(archive) as tape:
+            tape.extractall(
+                target, tqdm(tape, desc="unpacking", unit="file", file=progress, mininterval=1), filter="data"
+            )
+    else:
+        raise ValueError("it is not a whole zip or tar archive")

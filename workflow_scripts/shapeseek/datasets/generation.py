@@ -1,0 +1,51 @@
+"""Generated collections, in ModelNet's layout. They stand in where no real one is at hand."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+
+from shapeseek.datasets.families import FAMILIES
+from shapeseek.meshes.shape import Shape
+
+_VARIATION = 0.2  # each length lies within about this fraction of its class's own
+_STYLE_VARIATION = 0.5
+_MOST_TURN = np.radians(20)
+
+
+def class_name(number: int) -> str:
+    """Past the ten families, a class is a family with proportions of its own."""
+    style, family = divmod(number, len(FAMILIES))
+    return FAMILIES[family].__name__ + (f"_{style + 1}" if style else "")
+
+
+def generated_shape(class_number: int, index: int, segments: int | None = None) -> Shape:
+    """One member of a class, with its own lengths, fineness, size and turn about the vertical."""
+    own, shared = np.random.default_rng([class_number, index]), np.random.default_rng([class_number])
+    style = _STYLE_VARIATION if class_number >= len(FAMILIES) else 0.0
+
+    def vary(length: float) -> float:
+        return float(length * np.exp(style * shared.uniform(-1, 1) + _VARIATION * own.uniform(-1, 1)))
+
+    shape = FAMILIES[class_number % len(FAMILIES)](vary, segments or 2 * int(own.integers(8, 20)))
+    angle = own.uniform(-_MOST_TURN, _MOST_TURN)
+    turn = np.array([[np.cos(angle), np.sin(angle), 0], [-np.sin(angle), np.cos(angle), 0], [0, 0, 1]])
+    return Shape(shape.vertices @ turn * 10 ** own.uniform(-1, 2), shape.faces)
+
+
+def off_text(shape: Shape) -> str:
+    text = io.StringIO()
+    text.write(f"OFF\n{len(shape.vertices)} {len(shape.faces)} 0\n")
+    np.savetxt(text, shape.vertices, "%.9g")
+    np.savetxt(text, shape.faces, "3 %d %d %d")
+    return text.getvalue()
+
+
+def generate(folder: Path, classes: int, per_class: int) -> None:
+    """Every third shape of a class is for testing."""
+    for number in range(classes):
+        name = class_name(number)
+        for index in range(per_class):
+            path = folder / name / ("test" if index % 3 == 2 else "train") / f"{name}_{index:04}.off"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(off_text(generated_shape(number, index)))

@@ -1,0 +1,111 @@
+"""A data set's shapes, with their labels and split, from class folders or from `.cla` files."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from shapeseek.datasets.cla import read_cla
+from shapeseek.datasets.files import shape_files
+from shapeseek.errors import FileError
+
+TRAIN, TEST, QUERY = "train", "test", "query"
+
+
+@dataclass(frozen=True)
+class Layout:
+    folder: Path
+    classes: dict[str, str] = field(default_factory=dict)  # a `.cla` file for "train" and "test", or one for "all"
+    stem: str = "{id}"  # how a file is named after its id in a `.cla` file
+    random_split: bool = False  # even where the folders or `.cla` files give a split
+    split_seed: int = 0
+    queries: str = ""  # a folder of queries. All other shapes are then the database, and there are no classes.
+
+    @classmethod
+    def of(cls, fields: dict[str, Any]) -> "Layout":
+        return cls(**fields | {"folder": Path(fields["folder"])})
+
+
+class Entry(NamedTuple):
+    id: str
+    file: str  # relative to the folder; empty for a model that a `.cla` file lists but the folder lacks
+    label: str
+    split: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    entries: list[Entry]
+    parents: dict[str, str]
+
+
+def list_dataset(layout: Layout) -> Listing:
+    files = shape_files(layout.folder)
+    if layout.queries:
+        return _with_queries(layout, files)
+    listing = _from_cla(layout, files) if layout.classes else Listing(_from_folders(layout.folder, files), {})
+    unsplit = [entry for entry in listing.entries if not entry.split]
+    if layout.random_split or len(unsplit) == len(listing.entries):
+        return Listing(_random_thirds(listing.entries, layout.split_seed), listing.parents)
+    if unsplit:
+        raise FileError(
+            layout.folder / unsplit[0].file, "in neither a train nor a test folder, though other shapes are"
+        )
+    return listing
+
+
+def _from_folders(folder: Path, files: dict[str, Path]) -> list[Entry]:
+    """`<class>/…`, `<class>/<split>/…` or `<split>/<class>/…`."""
+    entries = []
+    for name, path in files.items():
+        folders = name.split("/")[:-1]
+        split = next((part for part in folders[:2] if part.lower() in (TRAIN, TEST)), "")
+        classes = [part for part in folders if part != split]
+        if not classes:
+            raise FileError(path, f"not in a class folder; {folder} needs one folder for each class")
+        entries.append(Entry(name, name, classes[0], split.lower()))
+    return entries
+
+
+def _with_queries(layout: Layout, files: dict[str, Path]) -> Listing:
+    queries = layout.folder / layout.queries
+    entries = [Entry(name, name, "", QUERY if path.is_relative_to(queries) else TEST) for name, path in files.items()]
+    if len({entry.split for entry in entries}) < 2:
+        raise FileError(queries, "there must be shapes both in this folder of queries and outside it")
+    return Listing(entries, {})
+
+
+def _from_cla(layout: Layout, files: dict[str, Path]) -> Listing:
+    by_stem = defaultdict(list)
+    for file, path in files.items():
+        by_stem[path.stem].append(file)
+    entries: dict[str, Entry] = {}
+    parents: dict[str, str] = {}
+    for split, name in layout.classes.items():
+        classification = read_cla(layout.folder / name)
+        parents |= classification.parents
+        for model, label in classification.labels.items():
+            paths = by_stem[layout.stem.replace("{id}", model)]
+            if len(paths) > 1:
+                raise FileError(layout.folder / name, f"model {model!r} could be {paths[0]} or {paths[1]}")
+            if model in entries:
+                raise FileError(layout.folder / name, f"model {model!r} is in both the training and the test split")
+            entries[model] = Entry(model, paths[0] if paths else "", label, "" if split == "all" else split)
+    if not any(entry.file for entry in entries.values()):
+        raise FileError(layout.folder, f"no file is named {layout.stem!r} after an id in its .cla files; set `stem`")
+    return Listing(list(entries.values()), parents)
+
+
+def _random_thirds(entries: list[Entry], seed: int) -> list[Entry]:
+    """A third of each class for testing (Wang et al., section 4.1), the same on every platform."""
+    members = defaultdict(list)
+    for entry in entries:
+        members[entry.label].append(entry.id)
+    test = {name for names in members.values() for name in _shuffled(names, seed)[: round(len(names) / 3)]}
+    return [entry._replace(split=TEST if entry.id in test else TRAIN) for entry in entries]
+
+
+def _shuffled(names: Iterable[str], seed: int) -> list[str]:
+    return sorted(names, key=lambda name: hashlib.sha256(f"{seed} {name}".encode()).digest())

@@ -1,0 +1,49 @@
+"""Matching the names that users write to the shapes of a data set."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from shapeseek.errors import FileError
+
+
+class Names:
+    """A shape answers to its aliases, and to any tail of its path with or without the suffix."""
+
+    def __init__(self, shapes: Iterable[tuple[str, ...]]) -> None:
+        """Each tuple is a shape's relative path, and then its aliases."""
+        self._exact: dict[str, str] = {}
+        self._tails: dict[str, set[str]] = defaultdict(set)
+        for path, *aliases in shapes:
+            self._exact |= {_plain(name): path for name in (path, *aliases)}
+            parts = _plain(path).split("/")
+            for first in range(len(parts)):
+                tail = "/".join(parts[first:])
+                self._tails[tail].add(path)
+                self._tails[tail.removesuffix(PurePosixPath(tail).suffix)].add(path)
+
+    def __contains__(self, name: str) -> bool:
+        return bool(self._matches(name))
+
+    def find(self, name: str, source: Path) -> str:
+        """The relative path of the one shape that `name`, from the file `source`, can mean."""
+        matches = sorted(self._matches(name))
+        if len(matches) != 1:
+            problem = f"could be {matches[0]} or {matches[1]}" if matches else "is no shape of the data set"
+            raise FileError(source, f"{name!r} {problem}")
+        return matches[0]
+
+    def _matches(self, name: str) -> set[str]:
+        parts = _plain(name).split("/")
+        for first in range(len(parts)):  # the name may carry the folders above the data set's
+            tail = "/".join(parts[first:])
+            if tail in self._exact:
+                return {self._exact[tail]}
+            if tail in self._tails and first == 0:
+                return self._tails[tail]
+        return set()
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip().replace("\\", "/"))

@@ -1,0 +1,66 @@
+"""The graded measures of SHREC 2006. A gain is 2 (highly relevant, HR), 1 (marginally) or 0; R counts 1 and 2."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from shapeseek.arrays import Array
+from shapeseek.datasets.cla import UNCLASSIFIED
+from shapeseek.errors import UserError
+from shapeseek.evaluation.princeton import discounts
+from shapeseek.evaluation.ranking import Distances, rankings
+
+GRADED_MEASURES = ("AP-HR", "FT-HR", "ST-R", "DAR", "NCG@25", "NDCG@25")
+_DEPTH = 25
+
+Gains = Callable[[Array], Array]  # from the numbers of some queries (Q,) to the gain of every item (Q, N)
+
+
+def graded_scores(gains: Array) -> Array:
+    """(6,) fractions, for the gains of one whole ranked list. The HR measures are NaN if no item has gain 2."""
+    ideal = np.sort(gains)[::-1]
+    high, relevant = np.count_nonzero(gains == 2), np.count_nonzero(gains)
+    high_ranks = np.flatnonzero(gains == 2) + 1
+    precision = (np.arange(1, high + 1) / high_ranks).mean() if high else np.nan
+    first_tier = np.mean(gains[:high] == 2) if high else np.nan
+    second_tier = np.mean(gains[: 2 * relevant] > 0)  # a precision, unlike Princeton's: a perfect list scores 0.5
+    head = gains[:relevant]
+    good_enough = np.where(ideal[:relevant] == 2, np.cumsum(head == 2), np.cumsum(head > 0))
+    recall = np.mean(good_enough / np.arange(1, relevant + 1))
+    top, best = gains[:_DEPTH], ideal[:_DEPTH]
+    weights = discounts(np.arange(1, len(top) + 1))
+    return np.array(
+        [precision, first_tier, second_tier, recall, top.sum() / best.sum(), weights @ top / (weights @ best)]
+    )
+
+
+def mean_graded_scores(rankings: Iterable[tuple[Array, Array]], gains: Gains) -> dict[str, float]:
+    """The means in percent, over the queries that have a relevant item."""
+    scores = [
+        graded_scores(row)
+        for block, order in rankings
+        for row in np.take_along_axis(gains(block), order, axis=1)
+        if row.any()
+    ]
+    if not scores:
+        raise UserError("nothing can be scored: no query has a relevant shape")
+    means = np.ma.masked_invalid(scores).mean(axis=0).filled(np.nan)
+    return dict(zip(GRADED_MEASURES, (100 * means).tolist(), strict=True))
+
+
+def evaluate_by_tree(
+    distances: Distances, labels: Array, parents: dict[str, str], seed: int | None
+) -> dict[str, float]:
+    """Each shape against all others, graded by the class tree."""
+    lists = rankings(distances, np.flatnonzero(labels != UNCLASSIFIED), len(labels), seed)
+    return mean_graded_scores(lists, tree_gains(labels, parents))
+
+
+def tree_gains(labels: Array, parents: dict[str, str]) -> Gains:
+    """Gain 2 within a class, and 1 between classes with the same parent. The root is nobody's parent."""
+    names, classes = np.unique(labels, return_inverse=True)
+    families = np.unique(
+        [f"parent {parents[name]}" if name in parents else name for name in names], return_inverse=True
+    )[1]
+    family = families[classes]
+    return lambda queries: (classes[queries, None] == classes).astype(np.int8) + (family[queries, None] == family)

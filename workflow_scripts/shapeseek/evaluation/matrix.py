@@ -1,0 +1,38 @@
+"""Princeton's distance matrices: N × N little-endian float32, without a header, in the order of the `.cla` file."""
+
+from pathlib import Path
+
+import numpy as np
+
+from shapeseek.arrays import Array
+from shapeseek.errors import FileError
+from shapeseek.evaluation.ranking import Distances
+from shapeseek.storage.atomic import replacing
+
+_BLOCK = 512
+
+
+def read_matrix(path: Path, size: int) -> Distances:
+    """The file is mapped, and each row is checked as it is used."""
+    try:
+        found = path.stat().st_size
+        if found != 4 * size * size or size == 0:
+            raise FileError(path, f"it has {found:,} bytes, but {size} models need {4 * size * size:,} (N × N float32)")
+        matrix = np.memmap(path, "<f4", "r", shape=(size, size))
+    except OSError as error:
+        raise FileError(path, error.strerror or str(error)) from error
+
+    def rows(queries: Array) -> Array:
+        block = np.asarray(matrix[queries])
+        if np.isnan(block).any():
+            row, column = np.argwhere(np.isnan(block))[0]
+            raise FileError(path, f"the distance in row {queries[row]}, column {column} (from 0) is NaN")
+        return block
+
+    return rows
+
+
+def write_matrix(path: Path, distances: Distances, size: int) -> None:
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        for first in range(0, size, _BLOCK):
+            file.write(distances(np.arange(first, min(first + _BLOCK, size))).astype("<f4").tobytes())

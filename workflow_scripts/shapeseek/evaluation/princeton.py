@@ -1,0 +1,60 @@
+"""The scores of the Princeton Shape Benchmark's psbTable and psbPlot, and mean average precision."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shapeseek.arrays import Array
+from shapeseek.datasets.cla import UNCLASSIFIED
+from shapeseek.errors import UserError
+from shapeseek.evaluation.ranking import Distances, rankings
+
+MEASURES = ("NN", "FT", "ST", "E", "DCG", "mAP")
+RECALLS = np.arange(1, 21) / 20
+_E_DEPTH = 32
+_LEAST_CLASS = 3
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    scores: Array  # (queries, 6) fractions, in the order of MEASURES
+    precisions: Array  # (queries, 20) at RECALLS; NaN below the recall of the query's first hit
+
+    def means(self) -> dict[str, float]:
+        """The mean over queries, in percent."""
+        return dict(zip(MEASURES, (100 * self.scores.mean(axis=0)).tolist(), strict=True))
+
+    def curve(self) -> Array:
+        """(20,): the mean precision at RECALLS, and NaN where no query counts."""
+        counts = np.isfinite(self.precisions).sum(axis=0)
+        return np.where(counts > 0, np.nansum(self.precisions, axis=0) / np.maximum(counts, 1), np.nan)
+
+
+def discounts(ranks: Array) -> Array:
+    """Ranks count from 1, and the first two weigh the same."""
+    return 1 / np.log2(np.maximum(ranks, 2))
+
+
+def evaluate(distances: Distances, labels: Array, seed: int | None) -> Retrieval:
+    """Rank all other shapes for each shape. `seed` shuffles ties, and None leaves them in index order.
+
+    Shapes in classes of one or two, or in the class "-1", stay in the lists but are no queries.
+    """
+    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    queries = np.flatnonzero((sizes[classes] >= _LEAST_CLASS) & (labels != UNCLASSIFIED))
+    if len(queries) == 0:
+        raise UserError(f"nothing can be scored: no class has {_LEAST_CLASS} or more test shapes")
+    scores, precisions = [], []
+    for block, order in rankings(distances, queries, len(labels), seed):
+        for hits in classes[order] == classes[block, None]:
+            ranks = np.flatnonzero(hits) + 1
+            count, found = len(ranks), np.arange(1, len(ranks) + 1)
+            depth = min(_E_DEPTH, len(hits))
+            first, second, shallow = np.searchsorted(ranks, [count, 2 * count, depth], side="right")
+            gain = discounts(ranks).sum() / discounts(found).sum()
+            precision = found / ranks
+            scores.append(
+                [hits[0], first / count, second / count, 2 * shallow / (depth + count), gain, precision.mean()]
+            )
+            precisions.append(np.interp(RECALLS, found / count, precision, left=np.nan))
+    return Retrieval(np.array(scores), np.array(precisions))

@@ -1,0 +1,53 @@
+"""The methods of Kobayashi et al. 2007, as recipes.
+
+A name is [reducer-]resolution-feature-distance[-corpus]: SR is one resolution and MR six; K is the Kullback–Leibler
+divergence and C the cosine distance.
+"""
+
+from typing import Any
+
+Recipe = dict[str, Any]
+
+FEATURES = {"SPRH": "sprh", "SH": "sh", "D2": "d2", "AAD": "aad"}
+USUAL_DISTANCES = {"SPRH": "K", "SH": "L2", "D2": "L1", "AAD": "L2"}
+DISTANCES = {"L1": "l1", "L2": "l2", "C": "cosine", "K": "kld"}
+REDUCERS = {"PCA": "pca", "KPCA": "kernel-pca", "LPP": "lpp", "LE": "laplacian", "LLE": "lle", "Isomap": "isomap"}
+CORPUS_SIZES = (250, 500, 1000, 1500, 2500, 4000, 5000)
+SIZE_SERIES = ("LLE-MR-SPRH-C", "LE-MR-SPRH-C")
+KIND_CORPUS_SIZE = 900  # PSB's training half, so that both kinds of corpus are equally large
+
+_LEARNING: Recipe = {"encoder": "map", "dims": 200}
+_NEIGHBOURS = {"reducer_settings": {"neighbours": 30}}
+
+
+def recipes() -> dict[str, Recipe]:
+    found: dict[str, Recipe] = {}
+    for feature, descriptor in FEATURES.items():
+        for resolution, prefix in (("SR", ""), ("MR", "mr-")):
+            choices = ["angles folded to ignore the normals' signs"] * (feature == "SPRH")
+            choices += ["our alpha values"] * (resolution == "MR")
+            for letter, distance in DISTANCES.items():
+                name = f"{resolution}-{feature}-{letter}"
+                found[name] = {
+                    "descriptor": prefix + descriptor,
+                    "distance": distance,
+                    "departures": "; ".join(choices),
+                }
+                for label, reducer in REDUCERS.items() if distance != "kld" else ():
+                    found[f"{label}-{name}"] = found[name] | _LEARNING | {"reducer": reducer}
+                    if label in ("LE", "Isomap"):
+                        found[f"{label}-{name}"] |= _NEIGHBOURS
+
+    found["MR-L0-SPRH-K"] = found["MR-SPRH-K"] | {"levels": [0]}
+    best = found["LLE-MR-SPRH-C"]
+    found["LLE-MR-SPRH-C-sqrt"] = best | {
+        "square_root": True,
+        "departures": "our variant: square roots of the histograms",
+    }
+    for name in (*SIZE_SERIES, "LLE-MR-SPRH-C-sqrt"):
+        for size in (*CORPUS_SIZES, 10_000):
+            found[f"{name}-{size}"] = found[name] | {"corpus": ["self", "extra"], "corpus_size": size}
+    found["LLE-MR5-SPRH-C-5000"] = found["LLE-MR-SPRH-C-5000"] | {"levels": [1, 2, 3, 4, 5]}
+    for kind in ("generic", "extra"):
+        found[f"LLE-MR-SPRH-C-{kind}"] = best | {"corpus": [kind], "corpus_size": KIND_CORPUS_SIZE}
+    return found

@@ -1,0 +1,61 @@
+"""The methods of Wang et al. 2019, as recipes."""
+
+from typing import Any
+
+Recipe = dict[str, Any]
+
+INPUTS = {"CSD": "csd", "Fourier": "fourier", "shapeDNA": "shapedna"}
+REDUCERS = {"Isomap": "isomap", "MDS": "mds", "Laplacian": "laplacian", "tSNE": "tsne"}
+BASELINES = {"IsoKRR": "s-isomap", "S-LE": "s-le", "LDA": "lda"}
+INTERVAL_COUNTS = (5, 20, 100, 500)
+PAPER_STEPS = 30_000
+
+# Table 1: σ, k and scale, in the order of REDUCERS.
+_TABLE_1 = {
+    "CSD": [(0.2, 15, 1), (0.1, 12, 1), (0.18, 15, 100), (0.038, 10, 1 / 150)],
+    "Fourier": [(0.1, 10, 1), (0.1, 12, 1), (0.1, 12, 100), (0.1, 12, 0.01)],
+    "shapeDNA": [(0.2, 12, 500), (0.15, 18, 100), (0.25, 12, 80), (0.2, 18, 1 / 60)],
+}
+_THREE_DIMENSIONS = [(0.3, 15), (0.1, 12), (0.3, 15), (0.25, 10)]  # section 4.3: σ and k
+
+TABLE_1: dict[str, Recipe] = {
+    f"{name}-{reducer}": dict(zip(("sigma", "k", "scale"), values, strict=True))
+    for name, row in _TABLE_1.items()
+    for reducer, values in zip(REDUCERS, row, strict=True)
+}
+
+_INPUT_CHOICES = {
+    "CSD": "our choice of the seven attributes",
+    "Fourier": "magnitudes of the 16×16×16 lowest frequencies",
+    "shapeDNA": "50 eigenvalues",
+}
+_BASELINE_CHOICES = {"IsoKRR": "S-Isomap for the agglomerative Isomap", "S-LE": "mapped by KRR", "LDA": "linear"}
+
+
+def rows_of(name: str) -> list[str]:
+    """A descriptor's rows in Table 4 or 5."""
+    return [name, *(f"{name}-{reducer}" for reducer in (*REDUCERS, *BASELINES))]
+
+
+def recipes(paper_settings: bool) -> dict[str, Recipe]:
+    found: dict[str, Recipe] = {}
+    for name, descriptor in INPUTS.items():
+        plain = found[name] = {"descriptor": descriptor, "departures": _INPUT_CHOICES[name]}
+        for label, reducer in BASELINES.items():
+            departures = f"{_INPUT_CHOICES[name]}; {_BASELINE_CHOICES[label]}"
+            found[f"{name}-{label}"] = plain | {"reducer": reducer, "encoder": "map", "departures": departures}
+        for number, (label, reducer) in enumerate(REDUCERS.items()):
+            method = f"{name}-{label}"
+            outliers = name == "CSD" and label in ("Isomap", "MDS")
+            found[method] = plain | {"reducer": reducer, "remove_outliers": outliers}
+            if paper_settings:
+                found[method] |= TABLE_1[method] | {"steps": PAPER_STEPS}
+            found[f"{method}-noAR"] = found[method] | {"attraction": False}
+            found[f"{method}-3D"] = found[method] | {"dims": 3}
+            if paper_settings and name == "Fourier":
+                found[f"{method}-3D"] |= dict(zip(("sigma", "k"), _THREE_DIMENSIONS[number], strict=True))
+            found[f"{method}-regression"] = found[method] | {"regression": True}
+    for count in INTERVAL_COUNTS:
+        if count != 100:
+            found[f"Fourier-Isomap-M{count}"] = found["Fourier-Isomap"] | {"M": count}
+    return found

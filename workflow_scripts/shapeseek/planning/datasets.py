@@ -1,0 +1,108 @@
+"""Where each data set is, whether it must be fetched, and how its files have changed."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from shapeseek.datasets.files import shard_of
+from shapeseek.datasets.fingerprints import changes_digest, folder_state
+from shapeseek.errors import UserError
+from shapeseek.planning.config import Config, Dataset
+from shapeseek.planning.digest import digest
+from shapeseek.planning.validation import require_known
+
+_GENERATED_SHARDS = 2
+
+
+class Datasets:
+    """A folder that the user provides is read where it is. One that we fetch or generate has a marker under
+    results/, which lists the files as they arrived; the folder itself is never a rule's output."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._states: dict[str, tuple[dict[str, str], dict[str, str]]] = {}
+        self._markers: dict[str, list[str]] = {}
+
+    def __getitem__(self, name: str) -> Dataset:
+        require_known(name, self._config.datasets, "data set")
+        return self._config.datasets[name]
+
+    def folder(self, name: str) -> Path:
+        if self[name].generate:
+            return Path("results", name, "meshes")
+        return Path(self[name].path).expanduser() if self[name].path else self._config.data_root / name
+
+    def shards(self, name: str) -> int:
+        return min(self._config.shards, _GENERATED_SHARDS) if self[name].generate else self._config.shards
+
+    def size(self, name: str) -> int:
+        """About how many shapes it has, also before it has arrived."""
+        return len(self._state(name)[0]) or self[name].shapes or 0
+
+    def arrival(self, name: str) -> list[str]:
+        """The marker that jobs on this data set wait for, if there is one."""
+        if name not in self._markers:
+            self._markers[name] = self._find_marker(name)
+        return self._markers[name]
+
+    def layout(self, name: str) -> dict[str, Any]:
+        dataset = self[name]
+        fields = dataset.model_dump(include={"classes", "stem", "split_seed", "queries"})
+        return fields | {"folder": str(self.folder(name)), "random_split": dataset.kind == "nonrigid"}
+
+    def fetching(self, name: str) -> dict[str, Any]:
+        return {
+            "folder": str(self.folder(name)),
+            "source": asdict(self[name].source),
+            "others": self._label_files(name),
+        }
+
+    def shard_changes(self, name: str, shard: int) -> str:
+        count, labels = self.shards(name), self._label_files(name)
+        return self._changes(name, lambda file: file not in labels and shard_of(file, count) == shard)
+
+    def label_changes(self, name: str) -> str:
+        return self._changes(name, lambda file: file in self[name].classes.values())
+
+    def relevance_changes(self, name: str) -> str:
+        return self._changes(name, lambda file: file == self[name].relevance)
+
+    def all_changes(self, name: str) -> str:
+        return self._changes(name, lambda file: True)
+
+    def _label_files(self, name: str) -> list[str]:
+        return [*self[name].classes.values(), *filter(None, [self[name].relevance])]
+
+    def _changes(self, name: str, matters: Callable[[str], bool]) -> str:
+        now, before = ({file: state for file, state in part.items() if matters(file)} for part in self._state(name))
+        return changes_digest(now, before)
+
+    def _state(self, name: str) -> tuple[dict[str, str], dict[str, str]]:
+        """The files now and on arrival, as they were when planning first looked."""
+        if name not in self._states:
+            markers = [Path(marker) for marker in self.arrival(name)]
+            if markers and not markers[0].exists():
+                self._states[name] = {}, {}
+            else:
+                on_arrival = json.loads(markers[0].read_text()) if markers else {}
+                self._states[name] = folder_state(self.folder(name), self._label_files(name)), on_arrival
+        return self._states[name]
+
+    def _find_marker(self, name: str) -> list[str]:
+        dataset, folder = self[name], self.folder(name)
+        stem = "generated" if dataset.generate else f"fetched-{digest(str(folder))}"
+        marker = Path("results", name, f"{stem}.json")
+        if folder.exists():
+            return [str(marker)] if dataset.generate or marker.exists() else []
+        if not (dataset.url or dataset.generate):
+            advice = dataset.source.instructions(folder) + self._stand_in(name)
+            raise UserError(f"{folder} does not exist, and {name} has no address to download it from. {advice}")
+        marker.unlink(missing_ok=True)  # the folder has gone since it arrived
+        return [str(marker)]
+
+    def _stand_in(self, name: str) -> str:
+        other = self[name].stand_in
+        key = "nonrigid_dataset" if self[name].kind == "nonrigid" else "rigid_dataset"
+        return other and f" To use {other} instead, for example: snakemake paper --cores all --config {key}={other}"

@@ -1,0 +1,29 @@
+"""What every adapter does around its one call."""
+
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from shapeseek.errors import UserError
+
+
+@contextmanager
+def logged(snakemake: Any) -> Iterator[TextIO]:
+    """Send all output, native libraries' too, to the rule's log. Yields the terminal, for progress.
+
+    A failure is shown on the terminal as well: a user's mistake as its message, anything else with its traceback.
+    """
+    with os.fdopen(os.dup(2), "w") as terminal, Path(snakemake.log[0]).open("w") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+        try:
+            yield terminal
+        except Exception as error:
+            message = f"error: {error}" if isinstance(error, UserError) else traceback.format_exc()
+            print(message, file=sys.stderr)
+            print(f"\n{message}\n", file=terminal)
+            sys.exit(1)

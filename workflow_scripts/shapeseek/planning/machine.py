@@ -1,0 +1,25 @@
+"""What the local machine can give, found without loading torch."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import psutil
+
+_MEMORY_SHARE = 0.85
+
+
+def memory_mb() -> int:
+    """The memory that jobs may share: most of the machine's, or of the container's if that is less."""
+    total = psutil.virtual_memory().total
+    limit = Path("/sys/fs/cgroup/memory.max")
+    if limit.is_file() and (text := limit.read_text().strip()).isdecimal():
+        total = min(total, int(text))
+    return int(_MEMORY_SHARE * total / 1e6)
+
+
+def has_gpu() -> bool:
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1") or not shutil.which("nvidia-smi"):
+        return False
+    return subprocess.run(["nvidia-smi", "-L"], capture_output=True, check=False).stdout.startswith(b"GPU")

@@ -1,0 +1,130 @@
+"""The jobs that make tables."""
+
+from typing import Any
+
+from shapeseek.errors import UserError
+from shapeseek.methods import published, wang
+from shapeseek.planning.digest import code_digest
+from shapeseek.planning.stages import Job, Stages
+from shapeseek.planning.targets import TABLES
+from shapeseek.planning.validation import require_known
+
+Row = dict[str, Any]
+
+_NO_SURFACE = "does not apply: it needs a surface, and these are point clouds"
+_NOT_OURS = "published figures only: the winner of SHREC 2006 is not implemented"
+
+
+class Tables:
+    def __init__(self, stages: Stages) -> None:
+        self._stages, self._config = stages, stages.config
+
+    def table(self, dataset: str, name: str) -> Job:
+        require_known(name, TABLES, "table")
+        if name == "table1":
+            return self._settings(dataset)
+        if name == "table2":
+            return self._reduction_times(dataset)
+        if name == "table3":
+            return self._query_times(dataset)
+        if name == "adaptive_corpus_kind":
+            return self._scores(self._corpus_kinds(dataset), graded=True)
+        methods = self._stages.catalogue.variants if name == "variants" else TABLES[name].methods
+        if not methods:
+            raise UserError("`methods` is empty, so there are no variants to score")
+        return self._scores([(dataset, method) for method in methods], TABLES[name].graded)
+
+    def scores(self, dataset: str, method: str) -> Job:
+        return self._scores([(dataset, method)], graded=True)
+
+    def shapes(self, dataset: str) -> Job:
+        datasets = self._stages.datasets
+        job = _job("shapes:shapes_table", datasets.arrival(dataset), layout=datasets.layout(dataset))
+        return Job(job.inputs, job.call, job.code, [datasets.all_changes(dataset)])
+
+    def dataset_for(self, rigid: str, descriptor: str) -> str:
+        """Wang et al. run shapeDNA on the non-rigid set, and the others on the rigid one."""
+        return self._config.nonrigid_dataset if descriptor.startswith("shapeDNA") else rigid
+
+    def _scores(self, pairs: list[tuple[str, str]], graded: bool) -> Job:
+        rows = [self._score_row(dataset, method) for dataset, method in pairs]
+        sets, facts = self._stages.datasets, {}
+        for name in dict.fromkeys(dataset for dataset, _ in pairs):
+            relevance = sets[name].relevance and str(sets.folder(name) / sets[name].relevance)
+            facts[name] = {"official": sets[name].shapes, "relevance": relevance, "queries": sets[name].queries}
+        files = [path for row in rows for path in row["codes"]]
+        job = _job("scores:score_table", files, rows=rows, datasets=facts, seeds=self._config.seeds, graded=graded)
+        return Job(job.inputs, job.call, job.code, [sets.relevance_changes(name) for name in facts])
+
+    def _score_row(self, dataset: str, name: str) -> Row:
+        row: Row = {"dataset": dataset, "method": name, "codes": []} | published.SCORES.get(name, {})
+        if name == "Makadia":
+            return row | {"note": _NOT_OURS}
+        if not self._stages.applies(dataset, name):
+            return row | {"note": _NO_SURFACE}
+        method = self._stages.method(name)
+        departures = [method.departures]
+        if method.uses_network:
+            row["settings"] = self._config.settings
+            if method.steps != wang.PAPER_STEPS:
+                departures.append("not 30,000 steps")
+            if method.attraction and None in (method.sigma, method.scale):
+                departures.append("σ and scale from the data")
+        elif method.reducer and (method.corpus != ["self"] or self._stages.datasets[dataset].queries):
+            corpus = self._stages.corpus(dataset, name)
+            row["corpus"] = " + ".join(
+                source if split == "all" else f"{source} ({split})" for source, split in corpus.items()
+            )
+            row["corpus_size"] = method.corpus_size
+        codes = [self._stages.codes_path(dataset, name, seed) for seed in self._config.seeds]
+        return row | {"codes": codes, "departures": "; ".join(filter(None, departures))}
+
+    def _corpus_kinds(self, generic: str) -> list[tuple[str, str]]:
+        if not self._config.extra_corpus:
+            raise UserError("adaptive_corpus_kind compares two kinds of collection; set extra_corpus")
+        methods = ("MR-SPRH-K", "LLE-MR-SPRH-C-generic", "LLE-MR-SPRH-C-extra")
+        return [(dataset, method) for dataset in (generic, self._config.extra_corpus[0]) for method in methods]
+
+    def _wang_rows(self, rigid: str, figures: dict[str, Row]) -> tuple[list[Row], list[Row]]:
+        """A row for each method, and those among them that apply."""
+        rows = [{"dataset": self.dataset_for(rigid, name), "method": name} | figures[name] for name in figures]
+        for row in rows:
+            if not self._stages.applies(row["dataset"], row["method"]):
+                row["note"] = _NO_SURFACE
+        return rows, [row for row in rows if "note" not in row]
+
+    def _settings(self, rigid: str) -> Job:
+        rows, live = self._wang_rows(rigid, published.SETTINGS)
+        for row in live:
+            row["targets"] = self._stages.targets_path(row["dataset"], row["method"])
+        return _job("settings:settings_table", [row["targets"] for row in live], rows=rows)
+
+    def _reduction_times(self, rigid: str) -> Job:
+        rows, live = self._wang_rows(rigid, published.REDUCTION_TIMES)
+        for row in live:
+            pair = row["dataset"], row["method"]
+            row["descriptors"] = self._stages.descriptors_path(*pair)
+            row |= {"embedding": self._stages.embed(*pair).call, "targets": self._stages.refine(*pair).call}
+        reducers = [row["embedding"]["function"] for row in live]
+        return _job("reduction_times:reduction_times", [row["descriptors"] for row in live], *reducers, rows=rows)
+
+    def _query_times(self, rigid: str) -> Job:
+        rows, live = self._wang_rows(rigid, published.QUERY_TIMES)
+        stages, seed, files = self._stages, self._config.seeds[0], []
+        for row in live:
+            dataset, method = row["dataset"], row["method"]
+            paths = {
+                "short": stages.codes_path(dataset, method, seed),
+                "long": stages.codes_path(dataset, method.split("-")[0], seed),
+                "descriptors": stages.descriptors_path(dataset, method),
+                "checkpoint": stages.checkpoint_path(dataset, method, seed),
+            }
+            row |= paths
+            files += paths.values()
+        return _job("query_times:query_times", files, rows=rows)
+
+
+def _job(function: str, files: list[str], *other_functions: str, **settings: Any) -> Job:
+    function = f"shapeseek.tables.{function}"
+    call = {"function": function, "settings": settings}
+    return Job({"files": sorted(set(files))}, call, code_digest("table", function, *other_functions))

@@ -1,0 +1,64 @@
+"""Distances between descriptors or codes."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from shapeseek.arrays import Array
+from shapeseek.errors import UserError
+
+_SHORT = 64  # up to this length, distances come from differences, so that equal codes tie exactly
+_KLD_FLOOR = 1e-6
+
+
+def euclidean(queries: Array, items: Array) -> Array:
+    if items.shape[1] <= _SHORT:
+        return cdist(queries, items)
+    centre = items.mean(axis=0)  # without it, the subtraction below cancels most digits
+    right = items - centre
+    left = right if queries is items else queries - centre
+    squares = left @ right.T
+    squares *= -2
+    squares += np.einsum("ij,ij->i", left, left)[:, None]
+    squares += np.einsum("ij,ij->i", right, right)
+    return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+
+
+def cosine(queries: Array, items: Array) -> Array:
+    """1 − cos, as half the squared distance between unit vectors, which keeps its digits for small angles."""
+    right = unit_rows(items)
+    return euclidean(right if queries is items else unit_rows(queries), right) ** 2 / 2
+
+
+def manhattan(queries: Array, items: Array) -> Array:
+    return cdist(queries, items, "cityblock")
+
+
+def symmetric_kld(queries: Array, items: Array) -> Array:
+    """Σ (p − q)·ln(p/q) between histograms, after a small floor is added to every cell."""
+    if min(queries.min(), items.min()) < 0:
+        raise UserError("the distance kld compares histograms, and these values are negative in places")
+    p, q = ((rows + _KLD_FLOOR) / (rows + _KLD_FLOOR).sum(axis=1, keepdims=True) for rows in (queries, items))
+    log_p, log_q = np.log(p), np.log(q)
+    return np.maximum((p * log_p).sum(axis=1)[:, None] + (q * log_q).sum(axis=1) - p @ log_q.T - log_p @ q.T, 0)
+
+
+def unit_rows(rows: Array) -> Array:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.finfo(rows.dtype).tiny)
+
+
+DISTANCES: dict[str, Callable[[Array, Array], Array]] = {
+    "l1": manhattan,
+    "l2": euclidean,
+    "cosine": cosine,
+    "kld": symmetric_kld,
+}
+
+
+def code_distances(queries: Array, items: Array, distance: str) -> Array:
+    """float64 (Q, N), from codes (Q, levels, d) and (N, levels, d): the sum of the distances at each level."""
+    total = np.zeros((len(queries), len(items)))
+    for level in range(items.shape[1]):
+        total += DISTANCES[distance](queries[:, level].astype(np.float64), items[:, level].astype(np.float64))
+    return total

@@ -1,0 +1,99 @@
+"""The HDF5 store: one row of numbers for each shape. Descriptors, embeddings, targets and codes all use it."""
+
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import h5py
+import numpy as np
+
+from shapeseek.arrays import Array
+from shapeseek.errors import FileError
+from shapeseek.storage.atomic import replacing
+
+_FORMAT = "shapeseek store"
+FORMAT_VERSION = 1
+Kind = Literal["descriptors", "embedding", "targets", "codes"]
+
+
+@dataclass(frozen=True)
+class Store:
+    """`ids`, `labels` and `split` are arrays of str, each with an entry for each row of `values`."""
+
+    ids: Array
+    labels: Array
+    split: Array
+    values: Array
+    settings: dict[str, Any] = field(default_factory=dict)  # JSON: how the values were made
+    left_out: dict[str, str] = field(default_factory=dict)  # the id of each shape without a row, and the reason
+    extras: dict[str, Array] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def classes(self) -> Array:
+        """The labels as numbers from 0."""
+        return np.unique(self.labels, return_inverse=True)[1]
+
+    def rows(self, chosen: Array) -> "Store":
+        parts = {name: getattr(self, name)[chosen] for name in ("ids", "labels", "split", "values")}
+        return replace(self, **parts)
+
+    def part(self, split: str) -> "Store":
+        return self.rows(self.split == split)
+
+    def with_ids(self, ids: Array) -> "Store":
+        """The rows of these ids, in their order."""
+        row = {name: number for number, name in enumerate(self.ids)}
+        return self.rows(np.array([row[name] for name in ids], np.int64))
+
+    def with_values(self, values: Array, **settings: Any) -> "Store":
+        """The same shapes after one more stage, whose settings join the earlier ones."""
+        return replace(self, values=values, settings=self.settings | settings, extras={})
+
+
+def strings(items: Any) -> Array:
+    return np.array(list(items), dtype=object)
+
+
+def write_store(path: Path, kind: Kind, store: Store) -> None:
+    texts = {"ids": store.ids, "labels": store.labels, "split": store.split}
+    texts |= {"left_out/ids": strings(store.left_out), "left_out/reasons": strings(store.left_out.values())}
+    numbers = {kind: store.values} | {f"extras/{name}": array for name, array in store.extras.items()}
+    with replacing(path) as temporary, h5py.File(temporary, "w", locking=False) as file:
+        file.attrs.update(format=_FORMAT, format_version=FORMAT_VERSION, settings=json.dumps(store.settings))
+        for name, array in texts.items():
+            # A file name need not be valid Unicode, and HDF5's strings must be.
+            encoded = strings(text.encode(errors="backslashreplace") for text in array)
+            file.create_dataset(name, data=encoded, dtype=h5py.string_dtype())
+        for name, array in numbers.items():
+            file.create_dataset(name, data=array, fletcher32=array.size > 0)
+
+
+def is_store(path: Path) -> bool:
+    try:
+        with h5py.File(path, "r", locking=False) as file:
+            return bool(file.attrs.get("format") == _FORMAT)
+    except OSError:
+        return False
+
+
+def read_store(path: Path, kind: Kind) -> Store:
+    try:
+        with h5py.File(path, "r", locking=False) as file:
+            if file.attrs.get("format") != _FORMAT or kind not in file:
+                raise FileError(path, f"not a shapeseek store of {kind}")
+            if file.attrs["format_version"] > FORMAT_VERSION:
+                raise FileError(path, "written by a later version of shapeseek; upgrade to read it")
+            ids, labels, split, lost, reasons = (
+                file[name].asstr()[()] for name in ("ids", "labels", "split", "left_out/ids", "left_out/reasons")
+            )
+            extras = {name: array[()] for name, array in file.get("extras", {}).items()}
+            settings = json.loads(file.attrs["settings"])
+            return Store(ids, labels, split, file[kind][()], settings, dict(zip(lost, reasons, strict=True)), extras)
+    except FileNotFoundError as error:
+        raise FileError(path, "no such file") from error
+    except (OSError, KeyError, ValueError, RuntimeError) as error:
+        raise FileError(path, f"damaged, or not a store; delete it to have it made again ({error})") from error

@@ -1,0 +1,39 @@
+"""One self-contained page of tables, figures and their captions."""
+
+import base64
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+
+from shapeseek.storage.atomic import write_text
+
+_STYLE = """
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 80rem; margin: 2rem auto; padding: 0 1rem; color: #222 }
+section { margin: 2.5rem 0 } div { overflow-x: auto } img { max-width: 100% } p { max-width: 50rem }
+table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
+th, td { padding: .2rem .6rem; white-space: nowrap; text-align: left } th { border-bottom: 1px solid #222 }
+tbody tr:nth-child(even) { background: #f2f2f2 }
+"""
+_WORDY = ("settings", "departures", "note")
+
+
+def write_page(output: Path, items: list[dict[str, str]]) -> None:
+    """Each item has a `title`, a `caption` and the `path` of a CSV or PNG file."""
+    sections = "".join(
+        f"<section><h2>{escape(item['title'])}</h2><p>{escape(item['caption'])}</p><div>{_content(item)}</div></section>\n"
+        for item in items
+    )
+    head = '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>shapeseek results</title>'
+    write_text(
+        output, f"{head}<style>{_STYLE}</style>\n<h1>shapeseek: the results of both papers</h1>\n{sections}</html>\n"
+    )
+
+
+def _content(item: dict[str, str]) -> str:
+    path = Path(item["path"])
+    if path.suffix == ".png":
+        picture = base64.b64encode(path.read_bytes()).decode()
+        return f'<img alt="{escape(item["title"])}" src="data:image/png;base64,{picture}">'
+    frame = pd.read_csv(path, dtype=str).dropna(axis=1, how="all").fillna("")
+    return frame[sorted(frame.columns, key=lambda name: name in _WORDY)].to_html(index=False, border=0)
