@@ -43,7 +43,8 @@ def state_of(job):
 
 def share_of_cores(jobs):
     """Threads for a rule of which about this many jobs are ready at once."""
-    return max(1, ALL_CORES // jobs)
+    # More threads than real cores would spin, waiting for each other.
+    return max(1, (min(ALL_CORES, machine.cores()) if workflow.local_exec else ALL_CORES) // jobs)
 
 
 plan = asked(Plan, config)

@@ -1,7 +1,6 @@
 """Compute a descriptor of each file, and write them to an HDF5 store."""
 
 import argparse
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,6 +28,7 @@ def run(options: argparse.Namespace) -> int:
     from shapeseek.datasets.files import shape_files
     from shapeseek.descriptors.extraction import extract
     from shapeseek.descriptors.table import DESCRIPTORS
+    from shapeseek.planning.machine import cores
     from shapeseek.planning.validation import overridden, require_known
     from shapeseek.storage.store import is_store, write_store
 
@@ -43,9 +43,8 @@ def run(options: argparse.Namespace) -> int:
     options.output.parent.mkdir(parents=True, exist_ok=True)
 
     paths = [file for path in options.files for file in (shape_files(path).values() if path.is_dir() else [path])]
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     files = {str(path): path for path in paths}
-    store = extract(files, **descriptor.call(), workers=options.jobs or cores, timeout=options.timeout)
+    store = extract(files, **descriptor.call(), workers=options.jobs or cores(), timeout=options.timeout)
     for path, reason in store.left_out.items():
         complain(f"{path}: {reason}")
     if len(store) == 0:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from shapeseek.arrays import Array
+from shapeseek.errors import ShapeError
 from shapeseek.fields.distance import GRID, distance_field
 from shapeseek.meshes.shape import Shape
 
@@ -13,6 +14,8 @@ def fourier(shape: Shape, *, block: int) -> Array:
     The field is measured in half-widths of the grid, and frequency 0 is its mean. Invariant to translation, scale
     and the direction of normals, but not to rotation.
     """
+    if block > GRID:
+        raise ShapeError(f"the block of frequencies can be at most {GRID} wide, not {block}")
     return np.abs(low_frequencies(distance_field(shape), block)) / (GRID / 2)
 
 

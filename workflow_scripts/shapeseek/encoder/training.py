@@ -23,7 +23,7 @@ class Schedule:
     steps: int
     seed: int
     batch: int = 64
-    learning_rate: float = 5e-3
+    learning_rate: float = 1e-2
     weight_decay: float = 0.1
 
 

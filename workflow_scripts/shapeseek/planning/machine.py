@@ -10,6 +10,11 @@ import psutil
 _MEMORY_SHARE = 0.85
 
 
+def cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def memory_mb() -> int:
     """The memory that jobs may share: most of the machine's, or of the container's if that is less."""
     total = psutil.virtual_memory().total

@@ -49,4 +49,6 @@ def overridden(defaults: Mapping[str, Any], changes: Any, where: str) -> dict[st
             settings[name] = TypeAdapter(type(defaults[name])).validate_python(value)
         except ValidationError as error:
             raise UserError(f"{where}.{name}: {error.errors()[0]['msg']} (it is {value!r})") from None
+        if type(defaults[name]) in (int, float) and defaults[name] > 0 >= settings[name]:
+            raise UserError(f"{where}.{name} must be greater than 0 (it is {value!r})")
     return settings

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+# The tested release of PyTorch. TORCH=torch takes the newest.
+TORCH ?= torch==2.13.0
+BIN := .venv/bin
+
+.PHONY: install demo test lint benchmark rehearse
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "$(TORCH)" --editable ".[dev]"
+	touch $@
+
+demo: install
+	$(BIN)/snakemake --cores all --quiet rules
+	@cut -d, -f2-9 results/demo.csv | tr , '\t' | expand -t 17,24,32,40,48,56,64
+	@echo "The table is results/demo.csv, and the picture results/demo.png."
+
+test: install
+	$(BIN)/pytest -q
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+benchmark: install
+	$(BIN)/python -m pip install --quiet --editable ".[bench]"
+	$(BIN)/python benchmarks/fields.py $(MESHES)
+
+rehearse: install
+	$(BIN)/python benchmarks/rehearsal.py

@@ -1,0 +1,79 @@
+import hashlib
+import io
+import tarfile
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+from shapeseek.datasets.download import fetch
+from shapeseek.datasets.source import Source
+from shapeseek.errors import UserError
+
+FILES = {"Set/bed/train/a.off": b"OFF" * 1000, "__MACOSX/Set/._a.off": b"litter"}
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def tarred(files):
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w:gz") as archive:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+def offered(server, content):
+    server.files["/Set.zip"] = content
+    return Source(f"{server.url}/Set.zip?dl=1", f"sha256:{hashlib.sha256(content).hexdigest()}", "Set")
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_download_leaves_only_the_data_set_and_shows_progress(tmp_path, server, pack):
+    fetch(offered(server, pack(FILES)), tmp_path / "set", progress := io.StringIO())
+    assert [path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.*")] == ["set/bed/train/a.off"]
+    assert "downloading: 100%" in progress.getvalue()
+
+
+@pytest.mark.parametrize("fault", ["404", "ended after", "checksum", "not a whole zip", "no folder", "no shape"])
+def test_failure_leaves_nothing_and_says_what_to_fetch_and_where(tmp_path, server, fault):
+    content = {"not a whole zip": b"<html>", "no shape": zipped({"Set/README": b""})}.get(fault, zipped(FILES))
+    source = offered(server, content)
+    changes = {
+        "404": {"url": f"{server.url}/old/Set.zip"},
+        "checksum": {"checksum": "md5:00"},
+        "no folder": {"inside": "X"},
+    }
+    source = replace(source, **changes.get(fault, {}))
+    server.cut = 100 if fault == "ended after" else None
+    with pytest.raises(UserError, match=fault) as failure:
+        fetch(source, tmp_path / "set", io.StringIO())
+    assert f"Fetch {source.url} yourself and save it as {tmp_path / 'Set.zip'}" in str(failure.value)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_archive_beside_the_folder_is_used_and_kept(tmp_path, server):
+    (tmp_path / "Set.zip").write_bytes(zipped(FILES))
+    fetch(offered(server, (tmp_path / "Set.zip").read_bytes()), tmp_path / "set", io.StringIO())
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["Set.zip", "set"]
+    assert server.requests == []
+
+
+def test_an_existing_folder_is_never_replaced(tmp_path, server):
+    (tmp_path / "set").mkdir()
+    fetch(offered(server, zipped(FILES)), tmp_path / "set", io.StringIO())
+    assert (server.requests, list((tmp_path / "set").iterdir())) == ([], [])
+
+
+def test_members_cannot_leave_their_folder(tmp_path, server):
+    files = FILES | {"../../../escaped.off": b"x"}
+    fetch(offered(server, zipped(files)), tmp_path / "data/zip", io.StringIO())
+    with pytest.raises(UserError, match="outside"):
+        fetch(offered(server, tarred(files)), tmp_path / "data/tar", io.StringIO())
+    assert not list(tmp_path.rglob("escaped.off"))

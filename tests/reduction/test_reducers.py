@@ -1,0 +1,111 @@
+from pkgutil import resolve_name
+
+import numpy as np
+import pytest
+from scipy.linalg import eigh, subspace_angles
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import pdist
+from sklearn import datasets, decomposition, manifold
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from shapeseek.reduction.features import View, quasi_random_rows
+from shapeseek.reduction.graph import adjacency, neighbour_graph
+from shapeseek.reduction.regression import fit_rbf
+from shapeseek.reduction.sample import Sample
+from shapeseek.reduction.table import REDUCERS
+
+ROLL = datasets.make_swiss_roll(700, random_state=0)[0].astype(np.float32)
+BLOBS, CLASSES = datasets.make_blobs(600, 100, centers=5, cluster_std=6, random_state=0)
+
+
+def reduce(name, points, dims=2, classes=None, distance="l2", **settings):
+    sample = Sample(np.asarray(points, np.float32), distance, classes)
+    return resolve_name(REDUCERS[name].function)(sample, dims, **REDUCERS[name].settings | settings)
+
+
+def assert_same_up_to_signs(ours, theirs):
+    np.testing.assert_allclose(ours * np.sign((ours * theirs).sum(axis=0)), theirs, atol=2e-3 * np.abs(theirs).max())
+
+
+def test_mds_and_pca_are_scikit_learns_pca():
+    expected = decomposition.PCA(3, svd_solver="full").fit_transform(BLOBS)
+    assert_same_up_to_signs(reduce("mds", BLOBS, 3).points, expected)
+    assert_same_up_to_signs(reduce("pca", BLOBS, 3).points, expected)
+
+
+def test_isomap():
+    assert_same_up_to_signs(reduce("isomap", ROLL).points, manifold.Isomap(n_neighbors=10).fit_transform(ROLL))
+
+
+def test_kernel_pca():
+    expected = decomposition.KernelPCA(2, kernel="rbf", gamma=0.5 / np.mean(pdist(ROLL) ** 2)).fit_transform(ROLL)
+    assert_same_up_to_signs(reduce("kernel-pca", ROLL).points, expected)
+
+
+def test_lle():
+    expected = manifold.LocallyLinearEmbedding(n_neighbors=12, eigen_solver="dense").fit_transform(ROLL.astype(float))
+    assert_same_up_to_signs(reduce("lle", ROLL, neighbours=12).points / np.sqrt(len(ROLL)), expected)
+
+
+def test_laplacian_eigenmaps_and_lpp_solve_their_eigenproblems():
+    weights = adjacency(Sample(ROLL).distances, 10).toarray()
+    degrees, centred = np.diag(weights.sum(axis=1)), ROLL - ROLL.mean(axis=0)
+    assert_same_up_to_signs(reduce("laplacian", ROLL).points, eigh(degrees - weights, degrees)[1][:, 1:3])
+    expected = eigh(centred.T @ (degrees - weights) @ centred, centred.T @ degrees @ centred)[1][:, :2]
+    assert_same_up_to_signs(reduce("lpp", ROLL, neighbours=10).projection, expected)
+
+
+@pytest.mark.parametrize("dims", [2, 3])
+def test_tsne_keeps_neighbours(dims):
+    assert manifold.trustworthiness(ROLL[:300], reduce("tsne", ROLL[:300] * 1e-6, dims).points) > 0.98
+
+
+def test_lda():
+    expected = LinearDiscriminantAnalysis(solver="eigen").fit(BLOBS, CLASSES).scalings_[:, :2]
+    assert subspace_angles(reduce("lda", BLOBS, classes=CLASSES, ridge=1e-9).projection, expected).max() < 1e-4
+
+
+def test_supervised_laplacian_gives_the_worked_example():
+    points = reduce("s-le", np.array([0, 1, 2, 2.5, 3.5, 4.5])[:, None], 1, np.repeat([0, 1], 3)).points
+    assert_same_up_to_signs(points, np.array([0.1171, 0.2613, 0.5320, -0.5320, -0.2613, -0.1171])[:, None])
+
+
+def test_supervised_isomap_parts_classes_that_overlap():
+    points, classes = np.random.default_rng(0).normal(size=(200, 3)), np.arange(200) % 2
+    line = reduce("s-isomap", points, 1, classes).points[:, 0]
+    assert len(set((line > 0) == classes)) == 1
+
+
+def test_cosine_distance_ignores_lengths():
+    lengths = np.random.default_rng(0).uniform(1, 100, (len(BLOBS), 1))
+    assert_same_up_to_signs(*(reduce("mds", BLOBS * scale, distance="cosine").points for scale in (1, lengths)))
+
+
+@pytest.mark.parametrize("name", REDUCERS)
+def test_every_reducer_copes_with_few_shapes_and_copies(name):
+    points = reduce(name, np.repeat(BLOBS[:4], 3, axis=0), classes=np.repeat([0, 1], 6)).points
+    assert points.shape == (12, 2)
+    assert np.isfinite(points).all()
+
+
+def test_pieces_of_a_graph_are_joined_by_their_shortest_edges():
+    graph = neighbour_graph(Sample(np.array([[0], [0], [10], [11], [13], [14]], np.float32)).distances, 1)
+    assert connected_components(graph)[0] == 1
+    assert graph.sum() / 2 == pytest.approx(14)
+
+
+def test_kernel_ridge_regression_gives_the_worked_example():
+    place = fit_rbf(np.array([[0.0], [1]]), np.array([[-1.0], [1]]), sigma=1, ridge=0.1)
+    np.testing.assert_allclose(place(np.array([[0.5], [0.75], [1]]))[:, 0], [0, 0.43446, 0.79735], atol=1e-5)
+
+
+def test_quasi_random_samples_are_even_and_nested():
+    small, large = quasi_random_rows(5731, 500), quasi_random_rows(5731, 5000)
+    assert (len(set(small)), len(set(large))) == (500, 5000)
+    assert set(small) < set(large)
+    assert np.ptp(np.histogram(small, 10, (0, 5731))[0]) <= 3
+
+
+def test_only_training_shapes_set_the_standardisation():
+    features = View(standardise=True).apply(np.array([[100.0, 7]]), training=np.array([[0.0, 7], [2, 7]]))
+    np.testing.assert_allclose(features, [[[99, 0]]])

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from shapeseek.errors import UserError
+from shapeseek.search.distances import DISTANCES, code_distances
+from shapeseek.search.kdtree import CodeIndex
+
+
+@pytest.mark.parametrize(("dims", "grid", "k"), [(2, 100, 10), (2, 2, 10), (3, 5, 1), (2, 1, 10), (2, 100, 5000)])
+def test_kd_tree_is_exact_also_when_codes_share_cells(dims, grid, k):
+    generator = np.random.default_rng(0)
+    codes, queries = generator.integers(grid, size=(2000, dims)).astype(np.float32), generator.random((50, dims)) * grid
+    distances, rows = CodeIndex(codes).nearest(queries, k)
+    exact = cdist(queries, codes)
+    np.testing.assert_allclose(distances, np.sort(exact)[:, :k])
+    np.testing.assert_allclose(np.take_along_axis(exact, rows, axis=1), distances)
+    assert all(len(set(row)) == len(row) for row in rows)
+
+
+@pytest.mark.parametrize("length", [5, 500])
+@pytest.mark.parametrize(("name", "metric"), [("l1", "cityblock"), ("l2", "euclidean"), ("cosine", "cosine")])
+def test_levels_are_summed(length, name, metric):
+    queries, items = np.random.default_rng(0).normal(100, size=(2, 9, 3, length))
+    expected = sum(cdist(queries[:, level], items[:, level], metric) for level in range(3))
+    np.testing.assert_allclose(code_distances(queries, items, name), expected, rtol=1e-7)
+
+
+def test_kld():
+    p, q = np.array([[0.5, 0.3, 0.2]]), np.array([[0.2, 0.2, 0.6], [0, 0, 1]])
+    distances = DISTANCES["kld"](p, q)[0]
+    assert distances[0] == pytest.approx(0.75488, abs=1e-4)
+    assert np.isfinite(distances[1])
+    with pytest.raises(UserError, match="negative"):
+        DISTANCES["kld"](p, -q)
