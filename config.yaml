@@ -11,6 +11,7 @@ extra_corpus: [modelnet10] # unlabelled shapes that enlarge their training corpu
 
 settings: quick # quick: scaled from the data, short training. paper: Table 1's values and 30,000 steps
 seeds: [0] # with several, tables give the mean and the standard deviation
+steps: null # training steps for every network, instead of those of `settings`
 device: auto # auto, cpu or cuda
 
 shards: 8 # extraction jobs for each descriptor and data set

@@ -25,7 +25,8 @@ class Layout:
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> "Layout":
-        return cls(**fields | {"folder": Path(fields["folder"])})
+        others = dict(fields)
+        return cls(Path(others.pop("folder")), **others)
 
 
 class Entry(NamedTuple):

@@ -92,7 +92,7 @@ def _descend(vectors: Array, start: Array, step: float, tolerance: float) -> Arr
             simplex[corner, corner - 1] = step
         costs[corner] = _probe(vectors, start, simplex, corner, 1.0, trial)
     for _ in range(400):
-        best, worst = costs.argmin(), costs.argmax()
+        best, worst = int(costs.argmin()), int(costs.argmax())
         if costs[worst] - costs[best] < tolerance:
             break
         cost = _probe(vectors, start, simplex, worst, -1.0, trial)

@@ -85,5 +85,5 @@ def _bin_pairs(oriented: Array, i: int, bins_per_length: float, signed: bool, ce
 
 
 @vector_kernel
-def _bin(position: float) -> np.int32:
-    return np.int32(min(position, _FIVE - _HALF))
+def _bin(position: np.float32) -> np.int32:
+    return np.int32(np.minimum(position, _FIVE - _HALF))

@@ -28,6 +28,8 @@ class Catalogue:
         descriptors = _extended(Descriptor, DESCRIPTORS, config.descriptors, "descriptors")
         reducers = _extended(Reducer, REDUCERS, config.reducers, "reducers")
         recipes = wang.recipes(config.settings == "paper") | kobayashi.recipes()
+        if config.steps:
+            recipes = {name: recipe | {"steps": config.steps} for name, recipe in recipes.items()}
         variants: list[str] = []
         for name, entry in config.methods.items():
             for variant, changes in _swept(name, entry).items():
@@ -104,5 +106,5 @@ def _derived(name: str, changes: dict[str, Any], recipes: dict[str, dict[str, An
     inherited = dict(recipes[base])
     if "reducer" in changes:
         inherited.pop("reducer_settings", None)
-    notes = [inherited.get("departures"), changes and f"{base} with its {', '.join(changes)} changed in the config"]
+    notes = [inherited.get("departures"), f"{base} with its {', '.join(changes)} changed" if changes else ""]
     return inherited | {"departures": "; ".join(filter(None, notes))} | changes

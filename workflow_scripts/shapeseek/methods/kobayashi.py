@@ -16,7 +16,7 @@ CORPUS_SIZES = (250, 500, 1000, 1500, 2500, 4000, 5000)
 SIZE_SERIES = ("LLE-MR-SPRH-C", "LE-MR-SPRH-C")
 KIND_CORPUS_SIZE = 900  # PSB's training half, so that both kinds of corpus are equally large
 
-_LEARNING: Recipe = {"encoder": "map", "dims": 200}
+_LEARNING: Recipe = {"encoder": "map", "dims": 400, "spread": 2.0}  # chosen on halves of PSB's training classes
 _NEIGHBOURS = {"reducer_settings": {"neighbours": 30}}
 
 

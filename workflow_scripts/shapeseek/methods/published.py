@@ -1,12 +1,13 @@
 """The figures that the two papers print, by method."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from shapeseek.methods.wang import REDUCERS, TABLE_1
 
 
 def _rows(
-    dataset: str, measures: tuple[str, ...], rows: dict[str, tuple[float, ...]], prefix: str = "paper"
+    dataset: str, measures: tuple[str, ...], rows: Mapping[str, tuple[float, ...]], prefix: str = "paper"
 ) -> dict[str, dict[str, Any]]:
     return {
         method: {f"{prefix}_dataset": dataset}

@@ -78,6 +78,7 @@ class Config(Strict):
     extra_corpus: Annotated[list[str], BeforeValidator(_as_list)]
     settings: Literal["quick", "paper"]
     seeds: Annotated[list[NonNegativeInt], BeforeValidator(_as_list), Field(min_length=1)]
+    steps: PositiveInt | None
     device: Literal["auto", "cpu", "cuda"]
     shards: Annotated[int, Field(ge=1, le=1024)]
     shape_timeout: PositiveFloat

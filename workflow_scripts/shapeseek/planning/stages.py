@@ -86,7 +86,7 @@ class Stages:
         return Job(
             {"arrival": self.datasets.arrival(dataset)},
             call | {"folder": str(self.datasets.folder(dataset))},
-            code_digest("extract", recipe.function, call["function"]),
+            code_digest("extract", recipe.function, recipe.call()["function"]),
             [self.datasets.shard_changes(dataset, int(shard))],
         )
 

@@ -110,7 +110,8 @@ class Tables:
 
     def _query_times(self, rigid: str) -> Job:
         rows, live = self._wang_rows(rigid, published.QUERY_TIMES)
-        stages, seed, files = self._stages, self._config.seeds[0], []
+        stages, seed = self._stages, self._config.seeds[0]
+        files: list[str] = []
         for row in live:
             dataset, method = row["dataset"], row["method"]
             paths = {

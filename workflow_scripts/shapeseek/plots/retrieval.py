@@ -40,7 +40,7 @@ def overview(codes: str, layout: dict[str, Any], up: str, title: str, seed: int)
     """The test shapes at their two numbers, beside a query from each of several classes."""
     test = read_scored_shapes(Path(codes)).part(TEST)
     figure = Figure(figsize=(10, 4.9))
-    plane, gallery = figure.subfigures(1, 2, width_ratios=(4, 5))
+    plane, gallery = figure.subfigures(1, 2, width_ratios=(4, 5), squeeze=False)[0]
     _draw_plane(plane, test, title)
     queries = np.unique(test.classes, return_index=True)[1][:5]
     for row, query in zip(gallery.subplots(len(queries), 6, squeeze=False), queries, strict=True):

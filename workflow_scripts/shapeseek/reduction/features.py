@@ -50,7 +50,9 @@ def training_set(paths: Sequence[Path], splits: Sequence[str], size: int | None)
         joined = replace(
             joined,
             ids=strings(f"{number}/{name}" for number, part in enumerate(parts) for name in part.ids),
-            **{name: np.concatenate([getattr(part, name) for part in parts]) for name in ("labels", "split", "values")},
+            labels=np.concatenate([part.labels for part in parts]),
+            split=np.concatenate([part.split for part in parts]),
+            values=np.concatenate([part.values for part in parts]),
         )
     if len(joined) < 4:
         raise FileError(paths[0], f"learning needs at least 4 training shapes, and there are {len(joined)}")

@@ -15,7 +15,7 @@ def top_eigenpairs(matrix: Array | sparse.csr_array, count: int) -> tuple[Array,
         dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
         values, vectors = eigh(dense.astype(np.float64), subset_by_index=(size - count, size - 1))
     else:
-        start = np.random.default_rng(0).standard_normal(size).astype(matrix.dtype)
+        start = np.random.default_rng(0).standard_normal(int(size)).astype(matrix.dtype)
         values, vectors = eigsh(matrix, count, which="LA", v0=start, ncv=max(2 * count + 1, 40))
     return values[::-1].astype(np.float64), signed(vectors[:, ::-1].astype(np.float64))
 

@@ -12,7 +12,7 @@ from shapeseek.reduction.features import View, training_set
 from shapeseek.reduction.sample import Embedding, Sample
 from shapeseek.storage.store import Store, write_store
 
-_SHAPES_PER_DIMENSION = 4
+_SHAPES_PER_DIMENSION = 2
 
 
 def embed(output: Path, corpus: list[Path], *, splits: list[str], corpus_size: int | None, **settings: Any) -> None:

@@ -44,7 +44,7 @@ class Lines:
         self.refuse(rows, self.widths(rows) < skip + 3, "a vertex has fewer than three coordinates")
         points = self.values[self.starts[rows, None] + np.arange(skip, skip + 3)]
         if not np.isfinite(points).all():
-            self.refuse(rows, ~np.isfinite(points).all(axis=1), "a coordinate is not finite, or not a number")
+            self.refuse(rows, np.isfinite(points).sum(axis=1) < 3, "a coordinate is not finite, or not a number")
         return points
 
     def refuse(self, rows: Array, faulty: Array, cause: str) -> None:

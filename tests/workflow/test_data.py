@@ -1,0 +1,88 @@
+"""Fetching, refusing and protecting data, and surviving a kill."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import pandas as pd
+import pytest
+
+from shapes import icosphere, save_cloud
+from shapeseek.datasets.generation import generate
+
+STORE = "results/modelnet40/descriptors/d2.h5"
+
+
+def contents(folder):
+    return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in folder.rglob("*") if path.is_file()}
+
+
+def test_downloaded_data_is_fetched_once_and_never_touched(checkout, server):
+    generate(checkout / "origin/ModelNet40", classes=2, per_class=3)
+    shutil.make_archive(checkout / "ModelNet40", "zip", checkout / "origin")
+    checkout.configure(shards=1, datasets={"modelnet40": {"url": f"{server.url}/M.zip", "inside": "ModelNet40"}})
+    assert f"Fetch {server.url}/M.zip yourself and save it as data/M.zip" in checkout.run(STORE, status=1)
+
+    server.files["/M.zip"] = (checkout / "ModelNet40.zip").read_bytes()
+    assert "downloading: 100%" in checkout.run(STORE)
+    assert checkout.planned(STORE) == {}
+    before = contents(checkout / "data")
+    checkout.run(STORE, "--forceall")
+    checkout.run(STORE, "--delete-all-output")
+    assert not (checkout / STORE).exists()
+    assert (len(before), len(server.requests), contents(checkout / "data")) == (6, 2, before)
+
+    assert "fetch" not in checkout.planned(STORE)
+    shutil.rmtree(checkout / "data")
+    assert checkout.planned(STORE)["fetch"] == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["results/table4.csv", "--config", "data_rot=x"], "unknown key 'data_rot'. Did you mean 'data_root'?"),
+        (["results/table4.csv", "--config", "rigid_dataset=modelnet10"], "data/modelnet10: this folder holds no shape"),
+        (["results/table5.csv"], "Fetch the folders SHREC15NonRigidTestDB"),
+        (["paper"], "--config nonrigid_dataset=shrec11"),
+        (["results/demo/scores/Fourier-Isomp.csv"], "Did you mean 'Fourier-Isomap'?"),
+    ],
+)
+def test_mistakes_are_refused_before_any_work(checkout, arguments, message):
+    (checkout / "data/modelnet10").mkdir(parents=True)
+    text = checkout.run(*arguments, status=1)
+    assert message in text
+    assert "Traceback" not in text
+    assert not (checkout / "results").exists()
+
+
+def test_rows_for_surfaces_say_that_they_do_not_apply_to_clouds(checkout):
+    for number in range(12):
+        points = icosphere(2).vertices * [1, 1, 1 + 3 * (number % 2) + number / 50]
+        save_cloud(points, checkout / f"data/dots/{number % 2}/{'test' if number < 6 else 'train'}/{number}.ply")
+    methods = {"flat": {"base": "CSD"}, "field": {"base": "Fourier"}}
+    checkout.configure(shards=1, rigid_dataset="dots", datasets={"dots": {"points": True}}, methods=methods)
+    checkout.run("results/variants.csv")
+    scores = pd.read_csv(checkout / "results/variants.csv").set_index("method")
+    assert scores.loc["field", "FT"] == 100
+    assert scores.loc["flat", "note"].startswith("does not apply")
+
+
+def test_killed_training_resumes(checkout):
+    target = "results/demo/checkpoints/CSD-MDS/seed0.safetensors"
+    checkout.configure(shards=1, steps=10**6, datasets={"demo": {"generate": {"classes": 2, "per_class": 9}}})
+    log = checkout / "logs/demo/checkpoints/CSD-MDS/seed0.log"
+    deadline = time.monotonic() + 600
+    for awaited in ("step ", "resuming at step "):
+        process = subprocess.Popen(checkout.command(target), cwd=checkout.folder, start_new_session=True)
+        try:
+            while not (log.exists() and log.read_text().startswith(awaited)):
+                assert time.monotonic() < deadline
+                assert process.poll() is None
+                time.sleep(0.1)
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        checkout.run("--unlock")
+    assert not (checkout / target).exists()
