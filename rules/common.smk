@@ -1,7 +1,9 @@
 import os
 import sys
 
-sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
+# This checkout's library must win over any installed copy, in planning and in jobs: the digests describe this one.
+sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts").resolve()))
+os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [sys.path[0], os.environ.get("PYTHONPATH")])))
 
 from shapeseek.errors import UserError
 from shapeseek.planning import machine

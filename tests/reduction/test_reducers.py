@@ -5,7 +5,7 @@ import pytest
 from scipy.linalg import eigh, subspace_angles
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist
-from sklearn import datasets, decomposition, manifold
+from sklearn import datasets, decomposition, manifold, metrics
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from shapeseek.reduction.features import View, quasi_random_rows
@@ -66,8 +66,16 @@ def test_lda():
 
 
 def test_supervised_laplacian_gives_the_worked_example():
-    points = reduce("s-le", np.array([0, 1, 2, 2.5, 3.5, 4.5])[:, None], 1, np.repeat([0, 1], 3)).points
+    line, classes = np.array([0, 1, 2, 2.5, 3.5, 4.5])[:, None], np.repeat([0, 1], 3)
+    points = reduce("s-le", line, 1, classes, balance=0.5, ridge=0).points
     assert_same_up_to_signs(points, np.array([0.1171, 0.2613, 0.5320, -0.5320, -0.2613, -0.1171])[:, None])
+
+
+def test_supervised_laplacian_is_not_captured_by_a_stray_shape():
+    points = np.vstack([BLOBS, BLOBS[CLASSES == 1][:1]])
+    embedded = reduce("s-le", points, 2, np.append(CLASSES, 5)).points
+    assert metrics.silhouette_score(embedded[:-1], CLASSES) > 0.5
+    assert np.abs(embedded).max() < 10 * embedded.std()
 
 
 def test_supervised_isomap_parts_classes_that_overlap():

@@ -69,6 +69,13 @@ def test_rows_for_surfaces_say_that_they_do_not_apply_to_clouds(checkout):
     assert scores.loc["flat", "note"].startswith("does not apply")
 
 
+def test_jobs_run_the_checkouts_code_and_not_an_installed_copy(checkout):
+    with (checkout / "workflow_scripts/shapeseek/datasets/generation.py").open("a") as module:
+        module.write("print('this checkout')\n")
+    checkout.run("results/demo/generated.json", "--config", "datasets={demo: {generate: {classes: 2}}}")
+    assert "this checkout" in (checkout / "logs/demo/generated.log").read_text()
+
+
 def test_killed_training_resumes(checkout):
     target = "results/demo/checkpoints/CSD-MDS/seed0.safetensors"
     checkout.configure(shards=1, steps=10**6, datasets={"demo": {"generate": {"classes": 2, "per_class": 9}}})

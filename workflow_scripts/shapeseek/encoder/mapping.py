@@ -46,6 +46,6 @@ def encode_by_map(
             codes.append(fit_rbf(known[:, level], embedded.values[:, level], sigma, ridge)(features[:, level]))
     used = {name: embedded.settings[name] for name in ("reducer_settings", "training_shapes")}
     if "projection" not in embedded.extras:
-        used |= {"spread": spread, "ridge": ridge}
+        used |= {"rbf_spread": spread, "rbf_ridge": ridge}
     values = np.stack(codes, axis=1).astype(np.float32)
     write_store(output, "codes", store.with_values(values, **used, distance=distance))

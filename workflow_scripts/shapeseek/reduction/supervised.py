@@ -22,8 +22,12 @@ def supervised_isomap(sample: Sample, dims: int, *, neighbours: int) -> Embeddin
     return Embedding(classical_scaling(geodesics(graph), dims))
 
 
-def supervised_laplacian(sample: Sample, dims: int, *, balance: float) -> Embedding:
-    """S-LE (Raducanu and Dornaika 2012): the top solutions of (g·Lb + (1 − g)·Ww) z = λ Dw z, with g = `balance`."""
+def supervised_laplacian(sample: Sample, dims: int, *, balance: float, ridge: float) -> Embedding:
+    """S-LE (Raducanu and Dornaika 2012): the top solutions of (g·Lb + (1 − g)·Ww) z = λ Dw z, with g = `balance`.
+
+    `ridge` times its mean is added to Dw. Without that, or with a large g, the top solutions are spikes on the few
+    shapes that have no neighbour of their own class.
+    """
     classes, size = sample.labels(), len(sample)
     matrix = sample.distances.astype(np.float64)  # the rows of outliers span too many decades for float32
     matrix *= matrix
@@ -39,10 +43,10 @@ def supervised_laplacian(sample: Sample, dims: int, *, balance: float) -> Embedd
         within_degree[rows], between_degree[rows] = within.sum(axis=1) + 1e-9, between.sum(axis=1)
         matrix[rows] = (1 - balance) * within - balance * between
     np.fill_diagonal(matrix, balance * between_degree)
-    root = np.sqrt(within_degree)
+    root = np.sqrt(within_degree + ridge * within_degree.mean())
     matrix /= root
     matrix /= root[:, None]
-    constant = root / np.linalg.norm(root)  # always a solution, and of no use: move it below all others
+    constant = root / np.linalg.norm(root)  # a solution, or nearly, and of no use: move it below all others
     for rows in row_blocks(size):
         matrix[rows] -= 2 * np.outer(constant[rows], constant)
     return Embedding(top_eigenpairs(matrix, dims)[1] / root[:, None])

@@ -18,7 +18,7 @@ from shapeseek.evaluation.princeton import MEASURES
 from shapeseek.storage.store import Store
 from shapeseek.tables.output import Row, Table
 
-_SETTINGS = ("distance", "sigma", "k", "scale", "iterations", "outliers", "M", "steps", "spread", "ridge")
+_SETTINGS = ("distance", "sigma", "k", "scale", "iterations", "outliers", "M", "steps", "rbf_spread", "rbf_ridge")
 _COLUMNS = ["settings", "seed", "departures", "test_shapes", "training_shapes", "left_out", "missing", "note"]
 
 
