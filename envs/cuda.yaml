@@ -9,6 +9,7 @@ dependencies:
   - pip:
       - faiss-cpu>=1.9
       - h5py>=3.11
+      - huggingface-hub>=0.30
       - lxml>=5
       - mapbox-earcut>=2
       - matplotlib>=3.9
@@ -26,6 +27,6 @@ dependencies:
       - scikit-image>=0.24
       - scipy>=1.15
       - threadpoolctl>=3.5
-      - torch>=2.6
+      - torch>=2.13
       - tqdm>=4.66
       - trimesh>=5.2

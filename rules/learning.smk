@@ -53,7 +53,7 @@ rule train:
         call=call_of(stages.train),
         state=state_of(stages.train),
     script:
-        "../workflow_scripts/train.py"
+        "../workflow_scripts/run_stage.py"
 
 
 rule encode:
@@ -72,7 +72,7 @@ rule encode:
         call=call_of(stages.encode),
         state=state_of(stages.encode),
     script:
-        "../workflow_scripts/encode.py"
+        "../workflow_scripts/run_stage.py"
 
 
 rule project:
@@ -92,4 +92,4 @@ rule project:
         call=call_of(stages.project),
         state=state_of(stages.project),
     script:
-        "../workflow_scripts/project.py"
+        "../workflow_scripts/run_stage.py"

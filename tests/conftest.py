@@ -4,6 +4,20 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 
+@pytest.fixture(scope="session")
+def vision_model(tmp_path_factory):
+    """The folder of a tiny DINOv2 with random weights, so that no test needs the network."""
+    import torch
+    from transformers import Dinov2Config, Dinov2Model
+
+    torch.manual_seed(0)
+    model = Dinov2Model(Dinov2Config(hidden_size=32, num_hidden_layers=2, num_attention_heads=2, image_size=70))
+    for parameter in model.parameters():
+        parameter.data += 0.05 * torch.randn_like(parameter)
+    model.save_pretrained(folder := tmp_path_factory.mktemp("model"))
+    return folder
+
+
 @pytest.fixture
 def server(monkeypatch):
     """Serves `server.files` on loopback. `server.cut` ends each response early, after that many bytes."""

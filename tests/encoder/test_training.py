@@ -5,7 +5,8 @@ import torch
 from shapeseek.encoder.checkpoint import load_encoder, save_encoder
 from shapeseek.encoder.intervals import Intervals
 from shapeseek.encoder.model import Architecture, Encoder
-from shapeseek.encoder.training import Resume, Schedule, choose_device, train
+from shapeseek.encoder.optimising import Resume, Schedule, choose_device
+from shapeseek.encoder.training import train
 from shapeseek.errors import FileError, UserError
 
 CPU = torch.device("cpu")

@@ -45,7 +45,10 @@ def test_paper_settings_reach_their_stages():
     call = paper.refine("modelnet40", "CSD-tSNE").call
     assert (call["sigma"], call["k"], call["scale"]) == (0.038, 10, 1 / 150)
     assert paper.refine("modelnet40", "Fourier-tSNE-3D").call["sigma"] == 0.25
-    assert [plan.train("modelnet40", "CSD-MDS", "0").call["steps"] for plan in (paper, quick)] == [30_000, None]
+    assert [plan.train("modelnet40", "CSD-MDS", "0").call["settings"]["steps"] for plan in (paper, quick)] == [
+        30_000,
+        None,
+    ]
     assert paper.embed("modelnet40", "CSD-MDS") == quick.embed("modelnet40", "CSD-MDS")
 
 

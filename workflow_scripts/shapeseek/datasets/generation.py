@@ -5,7 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.datasets.families import FAMILIES
+from shapeseek.datasets.families import FAMILIES, Vary
+from shapeseek.datasets.parts import PARTS
+from shapeseek.errors import UserError
+from shapeseek.meshes.disguise import randomly_posed
+from shapeseek.meshes.laplacian import subdivided
 from shapeseek.meshes.shape import Shape
 
 _VARIATION = 0.2  # each length lies within about this fraction of its class's own
@@ -21,16 +25,24 @@ def class_name(number: int) -> str:
 
 def generated_shape(class_number: int, index: int, segments: int | None = None) -> Shape:
     """One member of a class, with its own lengths, fineness, size and turn about the vertical."""
-    own, shared = np.random.default_rng([class_number, index]), np.random.default_rng([class_number])
-    style = _STYLE_VARIATION if class_number >= len(FAMILIES) else 0.0
-
-    def vary(length: float) -> float:
-        return float(length * np.exp(style * shared.uniform(-1, 1) + _VARIATION * own.uniform(-1, 1)))
-
+    own = np.random.default_rng([class_number, index])
+    vary = _varying(own, class_number, _STYLE_VARIATION if class_number >= len(FAMILIES) else 0.0)
     shape = FAMILIES[class_number % len(FAMILIES)](vary, segments or 2 * int(own.integers(8, 20)))
     angle = own.uniform(-_MOST_TURN, _MOST_TURN)
     turn = np.array([[np.cos(angle), np.sin(angle), 0], [-np.sin(angle), np.cos(angle), 0], [0, 0, 1]])
     return Shape(shape.vertices @ turn * 10 ** own.uniform(-1, 2), shape.faces)
+
+
+def generated_part(class_number: int, index: int) -> Shape:
+    """One mechanical part, with its own lengths, tessellation and pose."""
+    own = np.random.default_rng([class_number, index, 1])
+    shape = PARTS[class_number](_varying(own, class_number, 0.0), int(own.integers(10, 48)))
+    return randomly_posed(subdivided(shape) if own.random() < 0.3 else shape, own)
+
+
+def _varying(own: np.random.Generator, class_number: int, style: float) -> Vary:
+    shared = np.random.default_rng([class_number])
+    return lambda length: float(length * np.exp(style * shared.uniform(-1, 1) + _VARIATION * own.uniform(-1, 1)))
 
 
 def off_text(shape: Shape) -> str:
@@ -41,11 +53,14 @@ def off_text(shape: Shape) -> str:
     return text.getvalue()
 
 
-def generate(folder: Path, classes: int, per_class: int) -> None:
+def generate(folder: Path, classes: int, per_class: int, mechanical: bool = False) -> None:
     """Every third shape of a class is for testing."""
+    if mechanical and classes > len(PARTS):
+        raise UserError(f"there are {len(PARTS)} families of mechanical parts, not {classes}")
+    make = generated_part if mechanical else generated_shape
     for number in range(classes):
-        name = class_name(number)
+        name = PARTS[number].__name__ if mechanical else class_name(number)
         for index in range(per_class):
             path = folder / name / ("test" if index % 3 == 2 else "train") / f"{name}_{index:04}.off"
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(off_text(generated_shape(number, index)))
+            path.write_text(off_text(make(number, index)))

@@ -22,6 +22,7 @@ class Layout:
     random_split: bool = False  # even where the folders or `.cla` files give a split
     split_seed: int = 0
     queries: str = ""  # a folder of queries. All other shapes are then the database, and there are no classes.
+    without_training: bool = False
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> "Layout":
@@ -40,9 +41,16 @@ class Entry(NamedTuple):
 class Listing:
     entries: list[Entry]
     parents: dict[str, str]
+    files: int = 0  # in all splits
 
 
 def list_dataset(layout: Layout) -> Listing:
+    listing = _with_splits(layout)
+    entries = [entry for entry in listing.entries if not (layout.without_training and entry.split == TRAIN)]
+    return Listing(entries, listing.parents, sum(bool(entry.file) for entry in listing.entries))
+
+
+def _with_splits(layout: Layout) -> Listing:
     files = shape_files(layout.folder)
     if layout.queries:
         return _with_queries(layout, files)

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Mapping
 from functools import cache
@@ -17,17 +18,35 @@ from tqdm import tqdm
 
 from shapeseek.arrays import Array
 from shapeseek.errors import FileError, ShapeError
+from shapeseek.meshes.disguise import randomly_posed
 from shapeseek.storage.store import Store, strings
 
 
-def extract(files: Mapping[str, Path], function: str, settings: dict[str, Any], workers: int, timeout: float) -> Store:
-    """Apply the descriptor "module:function" to each file. The store has a float32 row or a reason for each id."""
+def extract(
+    files: Mapping[str, Path],
+    function: str,
+    settings: dict[str, Any],
+    workers: int,
+    timeout: float,
+    prepare: str | None = None,
+    random_pose: bool = False,
+) -> Store:
+    """Apply the descriptor "module:function" to each file. The store has a float32 row or a reason for each id.
+
+    `prepare` names a function of the settings that runs once, first, and returns facts to record. With `random_pose`,
+    each shape is first turned and scaled at random, seeded by its id.
+    """
+    facts = resolve_name(prepare)(**settings) if prepare else {}
     rows: dict[str, Array] = {}
+    seconds: dict[str, float] = {}
     left_out: dict[str, str] = {}
     context = multiprocessing.get_context("spawn")
     with ProcessPool(max(1, min(workers, len(files))), initializer=_start_worker, context=context) as pool:
         try:
-            jobs = [pool.schedule(_describe, [path, function, settings], timeout=timeout) for path in files.values()]
+            jobs = [
+                pool.schedule(_describe, [path, function, settings, name if random_pose else None], timeout=timeout)
+                for name, path in files.items()
+            ]
             progress = tqdm(jobs, unit="shape", disable=None, leave=False, delay=1)
             for name, job in zip(files, progress, strict=True):
                 try:
@@ -39,12 +58,13 @@ def extract(files: Mapping[str, Path], function: str, settings: dict[str, Any], 
                 if isinstance(result, str):
                     left_out[name] = result
                 else:
-                    rows[name] = result
+                    rows[name], seconds[name] = result
         finally:
             pool.stop()
     blank = strings([""] * len(rows))
     values = np.array(list(rows.values()), np.float32)
-    return Store(strings(rows), blank, blank, values, {"descriptor_settings": settings}, left_out)
+    timing = {"cpu_seconds": np.array(list(seconds.values()))}
+    return Store(strings(rows), blank, blank, values, {"descriptor_settings": settings | facts}, left_out, timing)
 
 
 def _start_worker() -> None:
@@ -62,12 +82,15 @@ def _load(function: str) -> Any:
     return describe
 
 
-def _describe(path: Path, function: str, settings: dict[str, Any]) -> Array | str:
+def _describe(path: Path, function: str, settings: dict[str, Any], pose_seed: str | None) -> tuple[Array, float] | str:
     from shapeseek.meshes.reading import read_shape  # only the workers need the compiled kernels
 
-    describe = _load(function)
+    describe, start = _load(function), time.process_time()
     try:
-        values = np.asarray(describe(read_shape(path), **settings), np.float32)
+        shape = read_shape(path)
+        if pose_seed is not None:
+            shape = randomly_posed(shape, np.random.default_rng(list(pose_seed.encode())))
+        values = np.asarray(describe(shape, **settings), np.float32)
     except FileError as error:
         return error.cause
     except ShapeError as error:
@@ -77,4 +100,4 @@ def _describe(path: Path, function: str, settings: dict[str, Any]) -> Array | st
     except Exception as error:  # whatever one odd mesh provokes in a numerical library
         traceback.print_exc(file=sys.stderr)
         return f"{type(error).__name__}: {error}"
-    return values if np.isfinite(values).all() else "its descriptor is not finite"
+    return (values, time.process_time() - start) if np.isfinite(values).all() else "its descriptor is not finite"

@@ -16,7 +16,9 @@ def merge_shards(output: Path, shards: list[Path], layout: Layout, descriptor: s
     stores = [read_store(path, "descriptors") for path in shards]
     rows = {name: row for store in stores for name, row in zip(store.ids, store.values, strict=True)}
     reasons = {name: reason for store in stores for name, reason in store.left_out.items()}
-    write_store(output, "descriptors", labelled(layout, rows, reasons, stores[0].settings | {"descriptor": descriptor}))
+    seconds = np.concatenate([store.extras["cpu_seconds"] for store in stores])
+    settings = {"descriptor": descriptor, "describe_seconds": float(np.median(seconds)) if rows else None}
+    write_store(output, "descriptors", labelled(layout, rows, reasons, stores[0].settings | settings))
 
 
 def labelled(layout: Layout, rows: dict[str, Array], reasons: dict[str, str], settings: dict[str, Any]) -> Store:
@@ -36,12 +38,11 @@ def labelled(layout: Layout, rows: dict[str, Array], reasons: dict[str, str], se
         raise FileError(layout.folder, f"no shape could be described ({count} of {len(left_out)}: {reason}){hint}")
     if len({rows[entry.file].shape for entry in kept}) > 1:
         raise FileError(layout.folder, f"the descriptor {settings['descriptor']} differs in length between shapes")
-    present = sum(bool(entry.file) for entry in listing.entries)
     return Store(
         ids=strings(entry.id for entry in kept),
         labels=strings(entry.label for entry in kept),
         split=strings(entry.split for entry in kept),
         values=np.array([rows[entry.file] for entry in kept], np.float32),
-        settings=settings | {"files": present, "parents": listing.parents},
+        settings=settings | {"files": listing.files, "parents": listing.parents},
         left_out=left_out,
     )

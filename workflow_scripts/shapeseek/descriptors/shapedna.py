@@ -15,10 +15,20 @@ _COARSE, _REFINED = 4, 40  # vertices for each eigenvalue: a mesh under the firs
 def shapedna(shape: Shape, *, count: int, divide_by_rank: bool) -> Array:
     """(count,): the smallest non-zero eigenvalues times the area. Invariant to scale and to isometries.
 
-    A non-manifold mesh is replaced by the zero iso-surface of its distance field. Several components count as one
-    surface: their spectra are merged, each without its zero. Specks, and all but the 100 largest, are left out.
+    Several components count as one surface: their spectra are merged, each without its zero.
     """
-    shape.require_surface("ShapeDNA")
+    pieces = manifold_pieces(shape, count)
+    values = np.sort(np.concatenate([eigenvalues(piece, count) for piece in pieces]))[:count]
+    values *= sum(piece.areas.sum() for piece in pieces)
+    return values / np.arange(1, count + 1) if divide_by_rank else values
+
+
+def manifold_pieces(shape: Shape, count: int) -> list[Shape]:
+    """Connected manifold meshes, fine enough for `count` eigenvalues. Specks, and all past the 100th, are left out.
+
+    A non-manifold mesh is replaced by the zero iso-surface of its distance field.
+    """
+    shape.require_surface("the spectrum")
     shape = shape.fitted()
     links = topology(shape)
     if not links.manifold:
@@ -29,13 +39,11 @@ def shapedna(shape: Shape, *, count: int, divide_by_rank: bool) -> Array:
     areas = np.bincount(links.component, shape.areas)
     kept = np.argsort(-areas, kind="stable")[:_MOST_COMPONENTS]
     kept = kept[areas[kept] >= _LEAST_COMPONENT * areas.max()]
-    spectra = [_spectrum(shape.with_faces(shape.faces[links.component == number]), count) for number in kept]
-    values = np.sort(np.concatenate(spectra))[:count] * areas[kept].sum()
-    return values / np.arange(1, count + 1) if divide_by_rank else values
+    return [_fine(shape.with_faces(shape.faces[links.component == number]), count) for number in kept]
 
 
-def _spectrum(component: Shape, count: int) -> Array:
+def _fine(component: Shape, count: int) -> Shape:
     if len(component.vertices) < _COARSE * count:
         while len(component.vertices) < _REFINED * count:
             component = subdivided(component)
-    return eigenvalues(component, count)
+    return component

@@ -1,8 +1,22 @@
 """The built-in descriptors."""
 
-from shapeseek.methods.recipes import Descriptor
+from shapeseek.methods.recipes import Descriptor, Settings
 
 _HERE = "shapeseek.descriptors"
+
+_MODEL: Settings = {"model": "facebook/dinov2-small", "revision": "ed25f3a31f01632728cabb09d1542f84ab7b0056"}
+
+
+def _views(function: str, **settings: int | str) -> Descriptor:
+    prepare = "shapeseek.views.pretrained:prepare"
+    return Descriptor(
+        function=f"{_HERE}.views:{function}",
+        settings=settings | _MODEL,
+        distance="cosine",
+        needs_up="up" in settings,
+        prepare=prepare,
+    )
+
 
 DESCRIPTORS = {
     "csd": Descriptor(function=f"{_HERE}.csd:csd", needs_surface=True, standardise=True),
@@ -18,6 +32,12 @@ DESCRIPTORS = {
     "sh": Descriptor(function=f"{_HERE}.harmonics:spherical_harmonics", needs_surface=True),
     "d2": Descriptor(function=f"{_HERE}.distributions:d2", settings={"points": 1024}, distance="l1"),
     "aad": Descriptor(function=f"{_HERE}.distributions:aad", settings={"points": 1024}, needs_surface=True),
+    "views": _views("all_round_views", pixels=140),
+    "upright-views": _views("upright_views", up="z", count=12, pixels=182),
+    "four-views": _views("upright_views", up="z", count=4, pixels=168),
+    "interior": Descriptor(function=f"{_HERE}.interior:interior", needs_surface=True),
+    "heat": Descriptor(function=f"{_HERE}.heat:heat", needs_surface=True),
+    "points": Descriptor(function=f"{_HERE}.points:points", settings={"up": "z", "count": 1024}, needs_up=True),
 }
 DESCRIPTORS |= {
     f"mr-{name}": DESCRIPTORS[name].model_copy(update={"multiresolution": True, "needs_surface": True})

@@ -1,42 +1,11 @@
-"""Checkpoints: safetensors with a JSON header. Loading one runs no code."""
+"""Saving and loading the ResNet encoder."""
 
-import hashlib
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
-from torch import Tensor
-
 from shapeseek.encoder.model import Architecture, Encoder
-from shapeseek.errors import FileError
-from shapeseek.storage.atomic import replacing
-
-FORMAT_VERSION = 1
-
-
-def write_tensors(path: Path, tensors: dict[str, Tensor], notes: dict[str, Any]) -> None:
-    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    header = {"format_version": FORMAT_VERSION, "checksum": _checksum(tensors), **notes}
-    with replacing(path) as temporary:
-        temporary.write_bytes(save(tensors, {"shapeseek": json.dumps(header)}))
-
-
-def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    try:
-        with safe_open(path, "pt") as file:
-            notes = json.loads((file.metadata() or {})["shapeseek"])
-            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118 - not a dict
-        if notes["format_version"] > FORMAT_VERSION:
-            raise FileError(path, "written by a later version of shapeseek; upgrade to read it")
-        if notes["checksum"] != _checksum(tensors):
-            raise ValueError("its checksum does not match")
-    except (OSError, SafetensorError, KeyError, ValueError) as error:
-        raise FileError(path, f"damaged, or not a checkpoint; delete it to have it made again ({error})") from error
-    return tensors, notes
+from shapeseek.encoder.tensors import read_tensors, write_tensors
 
 
 def save_encoder(path: Path, encoder: Encoder, settings: dict[str, Any]) -> None:
@@ -49,10 +18,3 @@ def load_encoder(path: Path) -> tuple[Encoder, dict[str, Any]]:
     encoder = Encoder(Architecture(**notes["architecture"]))
     encoder.load_state_dict(tensors)
     return encoder.eval(), notes["settings"]
-
-
-def _checksum(tensors: dict[str, Tensor]) -> str:
-    digest = hashlib.sha256()
-    for name in sorted(tensors):
-        digest.update(name.encode() + tensors[name].reshape(-1).view(torch.uint8).numpy().tobytes())
-    return digest.hexdigest()

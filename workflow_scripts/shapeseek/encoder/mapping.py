@@ -1,5 +1,6 @@
 """Codes without a network: the descriptor itself, or its place in an embedding by an out-of-sample map."""
 
+import time
 from pathlib import Path
 
 import numpy as np
@@ -7,15 +8,17 @@ import numpy as np
 from shapeseek.datasets.listing import TRAIN
 from shapeseek.reduction.features import View, training_set
 from shapeseek.reduction.regression import fit_rbf, median_distance
-from shapeseek.storage.store import read_store, write_store
+from shapeseek.storage.codes import write_codes
+from shapeseek.storage.store import read_store
 
 
 def encode_directly(
     output: Path, descriptors: Path, *, view: dict[str, bool], levels: list[int] | None, distance: str
 ) -> None:
     store = read_store(descriptors, "descriptors")
+    start = time.process_time()
     features = View(**view).apply(store.values, store.values[store.split == TRAIN])
-    write_store(output, "codes", store.with_values(features[:, levels or slice(None)], distance=distance))
+    write_codes(output, store, features[:, levels or slice(None)], start, distance=distance)
 
 
 def encode_by_map(
@@ -36,7 +39,7 @@ def encode_by_map(
     store, embedded = read_store(descriptors, "descriptors"), read_store(embedding, "embedding")
     training = training_set(corpus, splits, corpus_size).values
     known, features = (View(**view).apply(values, training) for values in (training, store.values))
-    codes = []
+    codes, start = [], time.process_time()
     for level in levels or range(features.shape[1]):
         if "projection" in embedded.extras:
             centre = known[:, level].mean(axis=0, dtype=np.float64)
@@ -48,4 +51,4 @@ def encode_by_map(
     if "projection" not in embedded.extras:
         used |= {"rbf_spread": spread, "rbf_ridge": ridge}
     values = np.stack(codes, axis=1).astype(np.float32)
-    write_store(output, "codes", store.with_values(values, **used, distance=distance))
+    write_codes(output, store, values, start, **used, distance=distance)

@@ -3,12 +3,12 @@
 import time
 from pathlib import Path
 
-import torch
-
 from shapeseek.encoder.checkpoint import load_encoder, save_encoder
 from shapeseek.encoder.model import Architecture
-from shapeseek.encoder.training import Resume, Schedule, choose_device, train
-from shapeseek.storage.store import read_store, write_store
+from shapeseek.encoder.optimising import Resume, Schedule, choose_device, describe_device
+from shapeseek.encoder.training import train
+from shapeseek.storage.codes import write_codes
+from shapeseek.storage.store import read_store
 
 _EPOCHS = 12
 _LEAST_STEPS, _MOST_STEPS = 600, 6000
@@ -39,10 +39,7 @@ def train_encoder(
     chosen, start = choose_device(device), time.perf_counter()
     encoder = train(inputs, points.values, architecture, Schedule(steps, seed), chosen, resume)
     print(f"trained on {chosen} in {time.perf_counter() - start:.0f} s")
-    hardware = (
-        torch.cuda.get_device_name(chosen) if chosen.type == "cuda" else f"cpu, {torch.get_num_threads()} threads"
-    )
-    used = {"steps": steps, "M": None if regression else intervals, "device": hardware}
+    used = {"steps": steps, "M": None if regression else intervals, "device": describe_device(chosen)}
     save_encoder(output, encoder, points.settings | used)
     resume.path.unlink(missing_ok=True)
 
@@ -50,4 +47,5 @@ def train_encoder(
 def encode_by_network(output: Path, descriptors: Path, checkpoint: Path) -> None:
     store = read_store(descriptors, "descriptors")
     encoder, settings = load_encoder(checkpoint)
-    write_store(output, "codes", store.with_values(encoder.encode(store.values)[:, None], **settings, distance="l2"))
+    start = time.process_time()
+    write_codes(output, store, encoder.encode(store.values)[:, None], start, **settings, distance="l2")

@@ -11,6 +11,7 @@ from shapeseek.evaluation.princeton import Retrieval, evaluate
 from shapeseek.evaluation.ranking import Distances, rankings
 from shapeseek.evaluation.relevance import read_relevance
 from shapeseek.search.distances import code_distances
+from shapeseek.search.two_stage import TwoStageIndex
 from shapeseek.storage.store import Store, read_store
 
 
@@ -20,13 +21,10 @@ def read_scored_shapes(path: Path) -> Store:
     return store.rows(store.split != TRAIN)
 
 
-def common_shapes(stores: Sequence[Store]) -> list[Store]:
-    """The stores, cut to the shapes that all of them have, so that their scores can be compared."""
-    shared = set.intersection(*(set(store.ids) for store in stores))
-    return [store.rows(np.array([name in shared for name in store.ids], bool)) for store in stores]
-
-
 def distances_between(queries: Store, items: Store) -> Distances:
+    if items.settings["distance"] == "two-stage":
+        search = TwoStageIndex(items.values[:, 0])
+        return lambda rows: search.distances(queries.values[rows, 0])
     return lambda rows: code_distances(queries.values[rows], items.values, items.settings["distance"])
 
 

@@ -1,5 +1,6 @@
 """The scores of the Princeton Shape Benchmark's psbTable and psbPlot, and mean average precision."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,10 +20,12 @@ _LEAST_CLASS = 3
 class Retrieval:
     scores: Array  # (queries, 6) fractions, in the order of MEASURES
     precisions: Array  # (queries, 20) at RECALLS; NaN below the recall of the query's first hit
+    labels: Array  # (queries,)
 
-    def means(self) -> dict[str, float]:
-        """The mean over queries, in percent."""
-        return dict(zip(MEASURES, (100 * self.scores.mean(axis=0)).tolist(), strict=True))
+    def means(self, classes: Collection[str] | None = None) -> dict[str, float]:
+        """The mean over all queries, or over those of some classes, in percent."""
+        scores = self.scores if classes is None else self.scores[np.isin(self.labels, list(classes))]
+        return dict(zip(MEASURES, (100 * scores.mean(axis=0)).tolist(), strict=True))
 
     def curve(self) -> Array:
         """(20,): the mean precision at RECALLS, and NaN where no query counts."""
@@ -57,4 +60,4 @@ def evaluate(distances: Distances, labels: Array, seed: int | None) -> Retrieval
                 [hits[0], first / count, second / count, 2 * shallow / (depth + count), gain, precision.mean()]
             )
             precisions.append(np.interp(RECALLS, found / count, precision, left=np.nan))
-    return Retrieval(np.array(scores), np.array(precisions))
+    return Retrieval(np.array(scores), np.array(precisions), labels[queries])

@@ -1,5 +1,7 @@
 """The spectrum of the Laplace–Beltrami operator, by linear finite elements. A rim has Neumann conditions."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.linalg import eigh
@@ -25,25 +27,35 @@ def finite_elements(shape: Shape) -> tuple[sparse.csc_array, sparse.csc_array]:
 
 def eigenvalues(shape: Shape, count: int) -> Array:
     """The `count` smallest non-zero eigenvalues of a connected mesh with several times as many vertices."""
+    return np.sort(_solve(shape, count, with_vectors=False))[1 : count + 1]
+
+
+def eigenpairs(shape: Shape, count: int) -> tuple[Array, Array]:
+    """The same, with their functions (vertices, count), whose squares integrate to 1."""
+    values, vectors = _solve(shape, count, with_vectors=True)
+    order = np.argsort(values)[1 : count + 1]
+    return values[order], vectors[:, order]
+
+
+def _solve(shape: Shape, count: int, with_vectors: bool) -> Any:
     stiffness, mass = finite_elements(shape)
     size = len(shape.vertices)
     if size <= _DENSE_VERTICES:
-        return eigh(stiffness.toarray(), mass.toarray(), eigvals_only=True, subset_by_index=(1, count))
+        return eigh(stiffness.toarray(), mass.toarray(), eigvals_only=not with_vectors, subset_by_index=(0, count))
     shift = -0.01 * 4 * np.pi / shape.areas.sum()
     # The shifted matrix is positive definite: a symmetric ordering without pivots gives far smaller factors.
     factors = splu(
         stiffness - shift * mass, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
     )
-    values = eigsh(
+    return eigsh(
         stiffness,
         count + 1 + _SPARE_VALUES,
         mass.tocsr(),
         sigma=shift,
         OPinv=LinearOperator((size, size), factors.solve, dtype=np.float64),
         v0=np.random.default_rng(0).standard_normal(size),
-        return_eigenvectors=False,
+        return_eigenvectors=with_vectors,
     )
-    return np.sort(values)[1 : count + 1]
 
 
 def subdivided(shape: Shape) -> Shape:

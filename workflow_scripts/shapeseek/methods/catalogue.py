@@ -7,8 +7,8 @@ from typing import Any
 
 from shapeseek.descriptors.table import DESCRIPTORS
 from shapeseek.errors import UserError
-from shapeseek.methods import kobayashi, wang
-from shapeseek.methods.recipes import Descriptor, Method, Reducer
+from shapeseek.methods import kobayashi, own, wang
+from shapeseek.methods.recipes import Adaptive, Descriptor, Labelled, Method, Recipe, Reducer
 from shapeseek.planning.config import Config
 from shapeseek.planning.validation import Model, overridden, require_known, validated
 from shapeseek.reduction.table import REDUCERS
@@ -20,16 +20,19 @@ _CORPUS_WORDS = ("self", "generic", "extra")
 class Catalogue:
     descriptors: dict[str, Descriptor]
     reducers: dict[str, Reducer]
-    methods: dict[str, Method]  # each with all the settings of its reducer
+    methods: dict[str, Recipe]  # each with all the settings of its reducer
     variants: list[str]  # the methods that the configuration adds or changes
 
     @classmethod
     def of(cls, config: Config) -> "Catalogue":
-        descriptors = _extended(Descriptor, DESCRIPTORS, config.descriptors, "descriptors")
+        built_in = {name: _with_model(item, config.vision_model) for name, item in DESCRIPTORS.items()}
+        descriptors = _extended(Descriptor, built_in, config.descriptors, "descriptors")
         reducers = _extended(Reducer, REDUCERS, config.reducers, "reducers")
-        recipes = wang.recipes(config.settings == "paper") | kobayashi.recipes()
+        recipes = wang.recipes(config.settings == "paper") | kobayashi.recipes() | own.recipes()
         if config.steps:
-            recipes = {name: recipe | {"steps": config.steps} for name, recipe in recipes.items()}
+            recipes |= {
+                name: item | {"steps": config.steps} for name, item in recipes.items() if _model(item) is not Adaptive
+            }
         variants: list[str] = []
         for name, entry in config.methods.items():
             for variant, changes in _swept(name, entry).items():
@@ -40,8 +43,12 @@ class Catalogue:
             catalogue.methods[name] = catalogue._completed(recipe, f"methods.{name}", config)
         return catalogue
 
-    def _completed(self, recipe: dict[str, Any], where: str, config: Config) -> Method:
-        method = validated(Method, recipe, f"{where}.")
+    def _completed(self, recipe: dict[str, Any], where: str, config: Config) -> Recipe:
+        method = validated(_model(recipe), recipe, f"{where}.")
+        if not isinstance(method, Method):
+            for ingredient in method.ingredients or []:
+                require_known(ingredient.descriptor, self.descriptors, "descriptor", where)
+            return method
         require_known(method.descriptor, self.descriptors, "descriptor", where)
         for name in method.corpus:
             require_known(name, [*_CORPUS_WORDS, *config.datasets], "corpus", where)
@@ -59,6 +66,17 @@ class Catalogue:
             self.reducers[method.reducer].settings, method.reducer_settings, f"{where}.reducer_settings"
         )
         return method.model_copy(update={"reducer_settings": settings})
+
+
+def _model(recipe: dict[str, Any]) -> type[Recipe]:
+    encoder = recipe.get("encoder")
+    return Adaptive if encoder == "adaptive" else Labelled if encoder == "classifier" else Method
+
+
+def _with_model(descriptor: Descriptor, model: str) -> Descriptor:
+    if model and "model" in descriptor.settings:
+        return descriptor.model_copy(update={"settings": descriptor.settings | {"model": model}})
+    return descriptor
 
 
 def _extended(model: type[Model], table: dict[str, Model], entries: dict[str, Any], section: str) -> dict[str, Model]:
@@ -89,7 +107,7 @@ def _swept(name: str, entry: dict[str, Any]) -> dict[str, dict[str, Any]]:
             label += "-" + re.sub(
                 r"[^A-Za-z0-9_.-]", "", f"{value}" if key in ("descriptor", "reducer") else f"{key}{value}"
             )
-            if key in Method.model_fields:
+            if any(key in model.model_fields for model in (Method, Labelled)) or key == "diffusion":
                 changes[key] = value
             else:
                 changes["reducer_settings"] = changes.get("reducer_settings", {}) | {key: value}
@@ -104,6 +122,8 @@ def _derived(name: str, changes: dict[str, Any], recipes: dict[str, dict[str, An
         return changes
     require_known(str(base), recipes, "base", f"methods.{name}")
     inherited = dict(recipes[base])
+    if "neighbours" in changes.get("reducer_settings", {}) and _model(inherited) is Adaptive:
+        changes |= changes.pop("reducer_settings")  # a sweep cannot tell whose setting this is
     if "reducer" in changes:
         inherited.pop("reducer_settings", None)
     notes = [inherited.get("departures"), f"{base} with its {', '.join(changes)} changed" if changes else ""]

@@ -19,6 +19,8 @@ class Descriptor(Strict):
     settings: Settings = {}
     distance: Distance = "l2"
     needs_surface: bool = False
+    needs_up: bool = False  # its setting `up` comes from the data set
+    prepare: FunctionName | None = None  # runs once with the settings, before any shape
     multiresolution: bool = False  # apply the function to six alpha shapes
     standardise: bool = False  # scale each number by the training split's mean and deviation
     logarithm: bool = False  # the networks take the logarithms of the magnitudes
@@ -31,10 +33,11 @@ class Descriptor(Strict):
 
     def call(self) -> dict[str, Any]:
         """The function and settings that a worker applies to each shape."""
+        call = self.model_dump(include={"function", "settings", "prepare"})
         if self.multiresolution:
-            function = "shapeseek.descriptors.multiresolution:multiresolution"
-            return {"function": function, "settings": self.settings | {"feature": self.function}}
-        return {"function": self.function, "settings": self.settings}
+            call["settings"]["feature"] = self.function
+            call["function"] = "shapeseek.descriptors.multiresolution:multiresolution"
+        return call
 
 
 class Reducer(Strict):
@@ -76,3 +79,43 @@ class Method(Strict):
     @property
     def uses_network(self) -> bool:
         return self.reducer is not None and self.encoder == "resnet"
+
+
+class Ingredient(Strict):
+    """One input of a method that joins several."""
+
+    descriptor: str
+    columns: tuple[int, int] | None = None  # only this range of its numbers
+    square_root: bool = False
+    weight: PositiveFloat = 1.0
+    dims: PositiveInt | None = None  # project it on this many principal axes, and scale it to unit length
+    whitening: Annotated[float, Field(ge=0, le=1)] = 0.0
+    as_points: bool = False  # a classifier reads it as upright points, and not as a vector
+
+
+Ingredients = Annotated[list[Ingredient], Field(min_length=1)]
+
+
+class Adaptive(Strict):
+    """A method without labels that adapts to the database that it searches."""
+
+    encoder: Literal["adaptive"]
+    ingredients: Ingredients
+    neighbours: PositiveInt = 6
+    diffusion: Annotated[float, Field(ge=0, le=0.95)] = 0.9
+    departures: str = ""
+
+
+class Labelled(Strict):
+    """A method that learns the classes. Without ingredients, they follow from what the data set declares."""
+
+    encoder: Literal["classifier"]
+    code: Literal["plane", "class", "features", "two-stage"] = "plane"
+    ingredients: Ingredients | None = None
+    epochs: PositiveInt = 20
+    steps: PositiveInt | None = None
+    hide_every: Annotated[int, Field(ge=2)] | None = None
+    departures: str = ""
+
+
+Recipe = Method | Adaptive | Labelled

@@ -17,6 +17,7 @@ from shapeseek.datasets.source import Source
 from shapeseek.methods.recipes import Strict
 from shapeseek.planning.validation import require_known, validated
 
+DATASET_KEYS = ("rigid_dataset", "nonrigid_dataset", "generic_dataset")
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_+.-]*"  # names become parts of paths
 Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")]
 
@@ -35,13 +36,15 @@ Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else val
 class Generated(Strict):
     classes: Annotated[int, Field(ge=2)]
     per_class: Annotated[int, Field(ge=9)]
+    mechanical: bool = False
 
 
 class Dataset(Strict):
     path: Text = ""  # by default <data_root>/<name>
     kind: Literal["rigid", "nonrigid"] = "rigid"  # a non-rigid set is always split at random, as in Wang et al.
     points: bool = False  # point clouds, to which the descriptors of surfaces do not apply
-    up: Literal["x", "y", "z"] = "z"
+    up: Literal["x", "y", "z"] | None = None  # None: the shapes may lie in any pose
+    shared_classes: bool = True  # the test classes are those of the training split, so labels can be learned
     shapes: PositiveInt | None = None  # in the official set
 
     classes: dict[Literal["train", "test", "all"], str] = Field(default={})  # .cla files; else class folders
@@ -56,6 +59,7 @@ class Dataset(Strict):
     by_hand: Text = ""
     stand_in: Text = ""  # the data set to suggest when this one cannot be had
     generate: Generated | None = None
+    randomly_posed: Text = ""  # this is the named data set again, with each shape turned and scaled at random
 
     @model_validator(mode="after")
     def _is_coherent(self) -> "Dataset":
@@ -76,6 +80,9 @@ class Config(Strict):
     nonrigid_dataset: str
     generic_dataset: str
     extra_corpus: Annotated[list[str], BeforeValidator(_as_list)]
+    leaderboard_datasets: Annotated[list[str], BeforeValidator(_as_list)]
+    leaderboard_methods: Annotated[list[str], BeforeValidator(_as_list)]
+    vision_model: Text
     settings: Literal["quick", "paper"]
     seeds: Annotated[list[NonNegativeInt], BeforeValidator(_as_list), Field(min_length=1)]
     steps: PositiveInt | None
@@ -99,8 +106,14 @@ class Config(Strict):
 
     @model_validator(mode="after")
     def _names_known_datasets(self) -> "Config":
-        for key in ("rigid_dataset", "nonrigid_dataset", "generic_dataset"):
+        for key in DATASET_KEYS:
             require_known(getattr(self, key), self.datasets, "data set", key)
+        for name in self.leaderboard_datasets:
+            require_known(name, [*DATASET_KEYS, *self.datasets], "data set", "leaderboard_datasets")
+        for name, dataset in self.datasets.items():
+            if dataset.randomly_posed:
+                originals = [other for other, item in self.datasets.items() if not item.randomly_posed]
+                require_known(dataset.randomly_posed, originals, "data set", f"datasets.{name}.randomly_posed")
         for name in self.extra_corpus:
             require_known(name, self.datasets, "data set", "extra_corpus")
         if len(set(self.seeds)) < len(self.seeds):

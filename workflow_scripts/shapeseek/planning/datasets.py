@@ -26,10 +26,12 @@ class Datasets:
         self._markers: dict[str, list[str]] = {}
 
     def __getitem__(self, name: str) -> Dataset:
-        require_known(name, self._config.datasets, "data set")
-        return self._config.datasets[name]
+        original = self._original(name)
+        changes = {} if original == name else {"up": None, "randomly_posed": original}
+        return self._config.datasets[original].model_copy(update=changes)
 
     def folder(self, name: str) -> Path:
+        name = self._original(name)
         if self[name].generate:
             return Path("results", name, "meshes")
         return Path(self[name].path).expanduser() if self[name].path else self._config.data_root / name
@@ -43,13 +45,15 @@ class Datasets:
 
     def arrival(self, name: str) -> list[str]:
         """The marker that jobs on this data set wait for, if there is one."""
+        name = self._original(name)
         if name not in self._markers:
             self._markers[name] = self._find_marker(name)
         return self._markers[name]
 
-    def layout(self, name: str) -> dict[str, Any]:
+    def layout(self, name: str, without_training: bool = False) -> dict[str, Any]:
         dataset = self[name]
         fields = dataset.model_dump(include={"classes", "stem", "split_seed", "queries"})
+        fields["without_training"] = without_training
         return fields | {"folder": str(self.folder(name)), "random_split": dataset.kind == "nonrigid"}
 
     def fetching(self, name: str) -> dict[str, Any]:
@@ -66,11 +70,21 @@ class Datasets:
     def label_changes(self, name: str) -> str:
         return self._changes(name, lambda file: file in self[name].classes.values())
 
+    def name_changes(self, name: str) -> str:
+        """Of which files there are. That can move shapes between the splits."""
+        now, before = self._state(name)
+        return digest(sorted(now.keys() ^ before.keys()))
+
     def relevance_changes(self, name: str) -> str:
         return self._changes(name, lambda file: file == self[name].relevance)
 
     def all_changes(self, name: str) -> str:
         return self._changes(name, lambda file: True)
+
+    def _original(self, name: str) -> str:
+        """The data set that owns the files."""
+        require_known(name, self._config.datasets, "data set")
+        return self._config.datasets[name].randomly_posed or name
 
     def _label_files(self, name: str) -> list[str]:
         return [*self[name].classes.values(), *filter(None, [self[name].relevance])]

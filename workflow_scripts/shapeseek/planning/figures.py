@@ -55,6 +55,10 @@ class Figures:
         settings = {"series": list(kobayashi.SIZE_SERIES), "baseline": "MR-SPRH-K", "title": f"Learning for {dataset}"}
         return _job("curves:corpus_sizes", [table], table=table, **settings)
 
+    def _leaderboard(self, dataset: str) -> Job:
+        table = f"results/{dataset}/tables/leaderboard.csv"
+        return _job("leaderboard:quality_against_bytes", [table], table=table)
+
     def _demo(self, dataset: str) -> Job:
         codes = self._stages.codes_path(dataset, DEMO_METHOD, self._seed)
         title = f"{DEMO_METHOD}: each test shape as two numbers"
@@ -66,14 +70,14 @@ class Figures:
         return [
             (own, self._codes(own, name, f"{name}-Isomap"))
             for name, own in sets.items()
-            if self._stages.applies(own, name)
+            if not self._stages.obstacle(own, name)
         ]
 
     def _codes(self, dataset: str, *methods: str) -> dict[str, str]:
         return {method: self._stages.codes_path(dataset, method, self._seed) for method in methods}
 
     def _meshes(self, dataset: str) -> dict[str, Any]:
-        return {"layout": self._stages.datasets.layout(dataset), "up": self._stages.datasets[dataset].up}
+        return {"layout": self._stages.datasets.layout(dataset), "up": self._stages.datasets[dataset].up or "z"}
 
     def _curves(self, panels: list[dict[str, Any]]) -> Job:
         files = [path for panel in panels for path in panel["codes"].values()]

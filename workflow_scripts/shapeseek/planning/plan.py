@@ -49,7 +49,7 @@ class Plan:
         return _BASE_MB + (shapes * _BYTES_PER_SHAPE + pairs * shapes**2 * _BYTES_PER_PAIR) // 10**6
 
     def learning_mb(self, dataset: str, method: str) -> int:
-        learns = self.stages.method(method).reducer is not None
+        learns = getattr(self.stages.recipe(method), "reducer", None) is not None
         return self.memory_mb(*{dataset, *(self.stages.corpus(dataset, method) if learns else ())}, pairs=learns)
 
     def _copy(self, target: Target, stem: str, *suffixes: str) -> Job:

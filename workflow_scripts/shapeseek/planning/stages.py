@@ -6,13 +6,15 @@ from typing import Any
 
 from shapeseek.datasets.fingerprints import file_state
 from shapeseek.errors import UserError
+from shapeseek.methods import own
 from shapeseek.methods.catalogue import Catalogue
-from shapeseek.methods.recipes import Descriptor, Method
+from shapeseek.methods.recipes import Adaptive, Descriptor, Ingredient, Labelled, Method, Recipe
 from shapeseek.planning.config import Config
 from shapeseek.planning.datasets import Datasets
 from shapeseek.planning.digest import code_digest, digest
 from shapeseek.planning.validation import require_known
 
+_TEST = ".test"  # after a descriptor's name: a store without the training shapes, for methods that need none
 _REFINEMENT = {"remove_outliers", "attraction", "scale", "sigma", "k", "iterations"}
 
 
@@ -31,24 +33,57 @@ class Stages:
         self.config = config
         self.catalogue = Catalogue.of(config)
         self.datasets = Datasets(config)
-        # Methods that differ only in later stages share an embedding, named after the first of them.
-        self._embedding_of: dict[str, str] = {}
+        # Methods that differ only in later stages share an embedding or a classifier, named after the first of them.
+        self._owner: dict[str, str] = {}
         first_with: dict[str, str] = {}
-        for name, method in self.catalogue.methods.items():
-            if method.reducer:
-                key = digest([method.descriptor, method.corpus, self._reduction(method)])
-                self._embedding_of[name] = first_with.setdefault(key, name)
+        for name, recipe in self.catalogue.methods.items():
+            if isinstance(recipe, Labelled):
+                self._owner[name] = first_with.setdefault(
+                    digest(recipe.model_dump(exclude={"code", "departures"})), name
+                )
+            elif isinstance(recipe, Method) and recipe.reducer:
+                key = digest([recipe.descriptor, recipe.corpus, self._reduction(recipe)])
+                self._owner[name] = first_with.setdefault(key, name)
 
-    def method(self, name: str) -> Method:
+    def recipe(self, name: str) -> Recipe:
         require_known(name, self.catalogue.methods, "method")
         return self.catalogue.methods[name]
+
+    def method(self, name: str) -> Method:
+        """A recipe of the papers' kind: one descriptor, and perhaps a reducer."""
+        recipe = self.recipe(name)
+        if not isinstance(recipe, Method):
+            raise UserError(f"{name} has no reducer, so it has no embedding and no refined labels")
+        return recipe
+
+    def is_trained(self, name: str) -> bool:
+        """Whether it learns labels with a network. Only then does it depend on the seed."""
+        recipe = self.recipe(name)
+        return recipe.uses_network if isinstance(recipe, Method) else isinstance(recipe, Labelled)
+
+    def ingredients(self, dataset: str, method: str) -> list[Ingredient]:
+        """The descriptors that a method reads. On point clouds, a joined method does without those of surfaces."""
+        recipe, facts = self.recipe(method), self.datasets[dataset]
+        if isinstance(recipe, Method):
+            return [Ingredient(descriptor=recipe.descriptor)]
+        if recipe.ingredients is None:
+            return [
+                Ingredient(**item)
+                for item in own.classifier_inputs(facts.kind == "nonrigid", facts.points, bool(facts.up))
+            ]
+        usable = [
+            item for item in recipe.ingredients if not (facts.points and self.descriptor(item.descriptor).needs_surface)
+        ]
+        return usable or recipe.ingredients
 
     def descriptor(self, name: str) -> Descriptor:
         require_known(name, self.catalogue.descriptors, "descriptor")
         return self.catalogue.descriptors[name]
 
-    def applies(self, dataset: str, method: str) -> bool:
-        return not (self.datasets[dataset].points and self.descriptor(self.method(method).descriptor).needs_surface)
+    def obstacle(self, dataset: str, method: str) -> str:
+        """Why the method does not apply to the data set, or nothing if it does."""
+        reasons = (self._unfit(dataset, item.descriptor) for item in self.ingredients(dataset, method))
+        return next(filter(None, reasons), "")
 
     def corpus(self, dataset: str, method: str) -> dict[str, str]:
         """The split that each data set gives to learning. The scored one gives only its training shapes."""
@@ -66,11 +101,11 @@ class Stages:
         return f"results/{dataset}/labels/{method}.h5"
 
     def checkpoint_path(self, dataset: str, method: str, seed: int | str) -> str:
-        return f"results/{dataset}/checkpoints/{method}/seed{seed}.safetensors"
+        owner = self._owner[method] if isinstance(self.recipe(method), Labelled) else method
+        return f"results/{dataset}/checkpoints/{owner}/seed{seed}.safetensors"
 
     def codes_path(self, dataset: str, method: str, seed: int) -> str:
-        """Only a network depends on the seed."""
-        return f"results/{dataset}/codes/{method}{f'/seed{seed}' if self.method(method).uses_network else ''}.h5"
+        return f"results/{dataset}/codes/{method}{f'/seed{seed}' if self.is_trained(method) else ''}.h5"
 
     def generate(self, dataset: str) -> Job:
         size = self.datasets[dataset].generate
@@ -79,22 +114,25 @@ class Stages:
         return Job({}, size.model_dump(), code_digest("generate"))
 
     def extract(self, dataset: str, descriptor: str, shard: str, shards: str) -> Job:
-        recipe = self.descriptor(descriptor)
-        if recipe.needs_surface and self.datasets[dataset].points:
-            raise UserError(f"{descriptor} needs a surface, and {dataset} holds point clouds")
-        call = recipe.call() | {"shard": int(shard), "shards": int(shards), "timeout": self.config.shape_timeout}
-        return Job(
-            {"arrival": self.datasets.arrival(dataset)},
-            call | {"folder": str(self.datasets.folder(dataset))},
-            code_digest("extract", recipe.function, recipe.call()["function"]),
-            [self.datasets.shard_changes(dataset, int(shard))],
-        )
+        name, facts = descriptor.removesuffix(_TEST), self.datasets[dataset]
+        if reason := self._unfit(dataset, name):
+            raise UserError(f"the descriptor {name} does not apply to {dataset}: {reason}")
+        recipe = self.descriptor(name)
+        call, watched = recipe.call(), [self.datasets.shard_changes(dataset, int(shard))]
+        code = code_digest("extract", recipe.function, recipe.prepare, call["function"])
+        if recipe.needs_up:
+            call["settings"]["up"] = facts.up
+        call |= {"shard": int(shard), "shards": int(shards), "timeout": self.config.shape_timeout, "layout": None}
+        call |= {"folder": str(self.datasets.folder(dataset)), "random_pose": bool(facts.randomly_posed)}
+        if name != descriptor:
+            call["layout"] = self.datasets.layout(dataset, without_training=True)
+            watched += [self.datasets.label_changes(dataset), self.datasets.name_changes(dataset)]
+        return Job({"arrival": self.datasets.arrival(dataset)}, call, code, watched)
 
     def merge(self, dataset: str, descriptor: str) -> Job:
-        count = self.datasets.shards(dataset)
+        count, name = self.datasets.shards(dataset), descriptor.removesuffix(_TEST)
         shards = [f"results/{dataset}/shards/{descriptor}/{shard}of{count}.h5" for shard in range(count)]
-        call = {"layout": self.datasets.layout(dataset), "descriptor": descriptor}
-        self.descriptor(descriptor)
+        call = {"layout": self.datasets.layout(dataset, without_training=name != descriptor), "descriptor": name}
         return Job({"shards": shards}, call, code_digest("merge"), [self.datasets.label_changes(dataset)])
 
     def import_descriptors(self, dataset: str, descriptor: str) -> Job:
@@ -122,32 +160,42 @@ class Stages:
         return Job(inputs, recipe.model_dump(include=_REFINEMENT), code_digest("refine"))
 
     def train(self, dataset: str, method: str, seed: str) -> Job:
+        recipe, common = self.recipe(method), {"seed": int(seed), "device": self.config.device}
+        if isinstance(recipe, Labelled):
+            inputs, call = self._joined(dataset, method)
+            call |= recipe.model_dump(include={"epochs", "steps", "hide_every"})
+            return _stage("labelled.stage:train", inputs, call | common, takes_code=True)
         recipe = self._network_method(method)
         call = recipe.model_dump(include={"width", "regression", "steps"})
-        call |= {"intervals": recipe.M, "seed": int(seed), "device": self.config.device}
-        call["logarithm"] = self.descriptor(recipe.descriptor).logarithm
+        call |= {"intervals": recipe.M, "logarithm": self.descriptor(recipe.descriptor).logarithm}
         inputs = {"descriptors": self.descriptors_path(dataset, method), "targets": self.targets_path(dataset, method)}
-        return Job(inputs, call, code_digest("train"))
+        return _stage("encoder.stage:train_encoder", inputs, call | common, takes_code=True)
 
     def encode(self, dataset: str, method: str, seed: str) -> Job:
-        inputs = {
-            "descriptors": self.descriptors_path(dataset, method),
-            "checkpoint": self.checkpoint_path(dataset, method, seed),
-        }
-        return Job(inputs, {}, code_digest("encode"))
+        recipe, inputs = self.recipe(method), {"checkpoint": self.checkpoint_path(dataset, method, seed)}
+        if isinstance(recipe, Labelled):
+            return _stage("labelled.stage:encode", inputs | self._joined(dataset, method)[0], {"code": recipe.code})
+        return _stage(
+            "encoder.stage:encode_by_network", inputs | {"descriptors": self.descriptors_path(dataset, method)}, {}
+        )
 
     def project(self, dataset: str, method: str) -> Job:
-        recipe = self.method(method)
-        if recipe.uses_network:
+        if self.is_trained(method):
             raise UserError(f"the codes of {method} depend on the seed: ask for {self.codes_path(dataset, method, 0)}")
-        inputs: dict[str, Any] = {"descriptors": self.descriptors_path(dataset, method)}
+        if isinstance(adaptive := self.recipe(method), Adaptive):
+            inputs, call = self._joined(dataset, method, _TEST)
+            return _stage(
+                "adaptive.stage:adapt", inputs, call | adaptive.model_dump(include={"neighbours", "diffusion"})
+            )
+        recipe, inputs = self.method(method), {"descriptors": self.descriptors_path(dataset, method)}
         usual = "l2" if recipe.reducer else self.descriptor(recipe.descriptor).distance
         call = {"view": self._view(recipe), "levels": recipe.levels, "distance": recipe.distance or usual}
-        if recipe.reducer:
-            learning = self.embed(dataset, method)
-            inputs |= learning.inputs | {"embedding": self._embedding_path(dataset, method)}
-            call |= recipe.model_dump(include={"corpus_size", "spread", "ridge"}) | {"splits": learning.call["splits"]}
-        return Job(inputs, call, code_digest("project"))
+        if recipe.reducer is None:
+            return _stage("encoder.mapping:encode_directly", inputs, call)
+        learning = self.embed(dataset, method)
+        inputs |= learning.inputs | {"embedding": self._embedding_path(dataset, method)}
+        call |= recipe.model_dump(include={"corpus_size", "spread", "ridge"}) | {"splits": learning.call["splits"]}
+        return _stage("encoder.mapping:encode_by_map", inputs, call)
 
     def export_classes(self, dataset: str) -> Job:
         inputs, call = {"arrival": self.datasets.arrival(dataset)}, {"layout": self.datasets.layout(dataset)}
@@ -160,13 +208,30 @@ class Stages:
         }
         return Job(inputs, {"layout": self.datasets.layout(dataset)}, code_digest("export_matrix"))
 
+    def _unfit(self, dataset: str, descriptor: str) -> str:
+        facts, recipe = self.datasets[dataset], self.descriptor(descriptor)
+        if recipe.needs_surface and facts.points:
+            return "it needs a surface, and these are point clouds"
+        return (
+            "it needs upright shapes, and the data set declares no `up` axis"
+            if recipe.needs_up and not facts.up
+            else ""
+        )
+
+    def _joined(self, dataset: str, method: str, suffix: str = "") -> tuple[dict[str, Any], dict[str, Any]]:
+        """The inputs and settings that name a method's ingredients."""
+        items = self.ingredients(dataset, method)
+        names = [item.descriptor + ("" if self.descriptor(item.descriptor).file else suffix) for item in items]
+        paths = [f"results/{dataset}/descriptors/{name}.h5" for name in names]
+        return {"descriptors": paths}, {"ingredients": [item.model_dump(mode="json") for item in items]}
+
     def _network_method(self, name: str) -> Method:
         if not self.method(name).uses_network:
             raise UserError(f"{name} trains no network, so it has no labels and no checkpoint")
         return self.method(name)
 
     def _embedding_path(self, dataset: str, method: str) -> str:
-        return f"results/{dataset}/embeddings/{self._embedding_of[method]}.h5"
+        return f"results/{dataset}/embeddings/{self._owner[method]}.h5"
 
     def _view(self, method: Method) -> dict[str, bool]:
         descriptor = self.descriptor(method.descriptor)
@@ -182,3 +247,9 @@ class Stages:
             "function": self.catalogue.reducers[str(method.reducer)].function,
             "settings": method.reducer_settings,
         }
+
+
+def _stage(function: str, inputs: dict[str, Any], settings: dict[str, Any], takes_code: bool = False) -> Job:
+    function = f"shapeseek.{function}"
+    code = code_digest("run_stage", function)
+    return Job(inputs, {"function": function, "settings": settings | ({"code": code} if takes_code else {})}, code)

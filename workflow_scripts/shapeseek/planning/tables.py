@@ -4,6 +4,8 @@ from typing import Any
 
 from shapeseek.errors import UserError
 from shapeseek.methods import published, wang
+from shapeseek.methods.recipes import Adaptive, Method
+from shapeseek.planning.config import DATASET_KEYS
 from shapeseek.planning.digest import code_digest
 from shapeseek.planning.stages import Job, Stages
 from shapeseek.planning.targets import TABLES
@@ -11,7 +13,7 @@ from shapeseek.planning.validation import require_known
 
 Row = dict[str, Any]
 
-_NO_SURFACE = "does not apply: it needs a surface, and these are point clouds"
+_INTRINSIC = {"shapedna", "heat"}
 _NOT_OURS = "published figures only: the winner of SHREC 2006 is not implemented"
 
 
@@ -27,6 +29,8 @@ class Tables:
             return self._reduction_times(dataset)
         if name == "table3":
             return self._query_times(dataset)
+        if name == "leaderboard":
+            return self._scores(self._contestants(dataset), graded=False, costs=True)
         if name == "adaptive_corpus_kind":
             return self._scores(self._corpus_kinds(dataset), graded=True)
         methods = self._stages.catalogue.variants if name == "variants" else TABLES[name].methods
@@ -46,25 +50,33 @@ class Tables:
         """Wang et al. run shapeDNA on the non-rigid set, and the others on the rigid one."""
         return self._config.nonrigid_dataset if descriptor.startswith("shapeDNA") else rigid
 
-    def _scores(self, pairs: list[tuple[str, str]], graded: bool) -> Job:
+    def _scores(self, pairs: list[tuple[str, str]], graded: bool, costs: bool = False) -> Job:
         rows = [self._score_row(dataset, method) for dataset, method in pairs]
         sets, facts = self._stages.datasets, {}
         for name in dict.fromkeys(dataset for dataset, _ in pairs):
             relevance = sets[name].relevance and str(sets.folder(name) / sets[name].relevance)
             facts[name] = {"official": sets[name].shapes, "relevance": relevance, "queries": sets[name].queries}
+            facts[name]["generated"] = sets[name].generate is not None
         files = [path for row in rows for path in row["codes"]]
-        job = _job("scores:score_table", files, rows=rows, datasets=facts, seeds=self._config.seeds, graded=graded)
+        job = _job(
+            "scores:score_table", files, rows=rows, datasets=facts, seeds=self._config.seeds, graded=graded, costs=costs
+        )
         return Job(job.inputs, job.call, job.code, [sets.relevance_changes(name) for name in facts])
 
     def _score_row(self, dataset: str, name: str) -> Row:
         row: Row = {"dataset": dataset, "method": name, "codes": []} | published.SCORES.get(name, {})
         if name == "Makadia":
             return row | {"note": _NOT_OURS}
-        if not self._stages.applies(dataset, name):
-            return row | {"note": _NO_SURFACE}
-        method = self._stages.method(name)
+        if reason := self._stages.obstacle(dataset, name):
+            return row | {"note": f"does not apply: {reason}"}
+        method = self._stages.recipe(name)
         departures = [method.departures]
-        if method.uses_network:
+        if not isinstance(method, Method):
+            row["settings"] = "inputs=" + "+".join(
+                dict.fromkeys(item.descriptor for item in self._stages.ingredients(dataset, name))
+            )
+            row["note"] = "adapts to the test shapes, without their labels" if isinstance(method, Adaptive) else None
+        elif method.uses_network:
             row["settings"] = self._config.settings
             if method.steps != wang.PAPER_STEPS:
                 departures.append("not 30,000 steps")
@@ -79,6 +91,29 @@ class Tables:
         codes = [self._stages.codes_path(dataset, name, seed) for seed in self._config.seeds]
         return row | {"codes": codes, "departures": "; ".join(filter(None, departures))}
 
+    def _contestants(self, rigid: str) -> list[tuple[str, str]]:
+        """Each listed or user-made method on each listed data set that it suits."""
+        roles = {key: getattr(self._config, key) for key in DATASET_KEYS} | {"rigid_dataset": rigid}
+        names = dict.fromkeys(roles.get(name, name) for name in self._config.leaderboard_datasets)
+        methods = dict.fromkeys([*self._config.leaderboard_methods, *self._stages.catalogue.variants])
+        pairs = [(name, method) for name in names for method in methods if self._suits(name, method)]
+        if not pairs:
+            raise UserError("no method in leaderboard_methods suits a data set in leaderboard_datasets")
+        return pairs
+
+    def _suits(self, dataset: str, method: str) -> bool:
+        facts, names = (
+            self._stages.datasets[dataset],
+            {item.descriptor for item in self._stages.ingredients(dataset, method)},
+        )
+        can_learn = facts.shared_classes and not facts.queries
+        is_misplaced = bool(names & _INTRINSIC) and facts.kind == "rigid"  # soup would take seconds a mesh
+        return not (
+            self._stages.obstacle(dataset, method)
+            or is_misplaced
+            or (self._stages.is_trained(method) and not can_learn)
+        )
+
     def _corpus_kinds(self, generic: str) -> list[tuple[str, str]]:
         if not self._config.extra_corpus:
             raise UserError("adaptive_corpus_kind compares two kinds of collection; set extra_corpus")
@@ -89,8 +124,8 @@ class Tables:
         """A row for each method, and those among them that apply."""
         rows = [{"dataset": self.dataset_for(rigid, name), "method": name} | figures[name] for name in figures]
         for row in rows:
-            if not self._stages.applies(row["dataset"], row["method"]):
-                row["note"] = _NO_SURFACE
+            if reason := self._stages.obstacle(row["dataset"], row["method"]):
+                row["note"] = f"does not apply: {reason}"
         return rows, [row for row in rows if "note" not in row]
 
     def _settings(self, rigid: str) -> Job:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from shapeseek.methods import kobayashi, wang
+from shapeseek.methods import kobayashi, own, wang
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,14 @@ TABLES = {
         "The kind of corpus",
         "Two databases, each with a corpus of its own kind and an equally large one of the other's.",
     ),
+    "leaderboard": _rigid(
+        "Leaderboard", "Every method on every listed data set that it suits, with its bytes and CPU seconds a shape."
+    ),
+    "novel_classes": _rigid(
+        "Classes left out of training",
+        "The labelled methods with every fifth class hidden in training. NN_new and FT_new are those classes' scores.",
+        *(f"labelled-{name}-novel" for name in own.LABELLED_CODES),
+    ),
     "variants": _rigid("Your methods", "Every entry under `methods` in the config."),
     "demo": Target(
         "demo",
@@ -114,7 +122,9 @@ FIGURES = {
     ),
     "figure7": _rigid("Figure 7", "Precision against recall for the Fourier descriptor and its 2- and 3-descriptors."),
     "adaptive_corpus_size": _generic("The size of the corpus", "First tier against the number of shapes learned from."),
+    "leaderboard": _rigid("Leaderboard", "First tier against the bytes stored for a shape."),
     "demo": Target("demo", "Demo", "The test shapes at their two numbers, and some queries."),
 }
-PAPER_TABLES = [name for name in TABLES if name not in ("variants", "demo")]
-PAPER_FIGURES = [name for name in FIGURES if name != "demo"]
+_OURS = ("leaderboard", "novel_classes", "variants", "demo")
+PAPER_TABLES = [name for name in TABLES if name not in _OURS]
+PAPER_FIGURES = [name for name in FIGURES if name not in _OURS]

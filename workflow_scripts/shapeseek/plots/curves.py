@@ -6,9 +6,10 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from shapeseek.evaluation.codes import common_shapes, princeton, read_scored_shapes
+from shapeseek.evaluation.codes import princeton, read_scored_shapes
 from shapeseek.evaluation.princeton import RECALLS
 from shapeseek.plots.style import COLOURS, LINES, MARKERS, PAGE_WIDTH
+from shapeseek.storage.store import aligned
 
 
 def precision_recall(panels: list[dict[str, Any]], seed: int) -> Figure:
@@ -16,7 +17,7 @@ def precision_recall(panels: list[dict[str, Any]], seed: int) -> Figure:
     rows, columns = (2, 2) if len(panels) == 4 else (1, len(panels))
     figure = Figure(figsize=(PAGE_WIDTH, 2.8 * rows))
     for axes, panel in zip(figure.subplots(rows, columns, sharey=True, squeeze=False).flat, panels, strict=True):
-        stores = common_shapes([read_scored_shapes(Path(path)) for path in panel["codes"].values()])
+        stores = aligned([read_scored_shapes(Path(path)) for path in panel["codes"].values()])
         for number, (name, store) in enumerate(zip(panel["codes"], stores, strict=True)):
             label = f"{name} ({store.values[0].size:,} numbers)"
             axes.plot(RECALLS, princeton(store, seed).curve(), label=label, **_line(number))

@@ -8,13 +8,13 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure, SubFigure
 
 from shapeseek.datasets.listing import TEST, Layout, list_dataset
-from shapeseek.evaluation.codes import common_shapes, distances_between, read_scored_shapes
+from shapeseek.evaluation.codes import distances_between, read_scored_shapes
 from shapeseek.evaluation.ranking import rankings
 from shapeseek.meshes.reading import read_shape
 from shapeseek.meshes.rendering import render
 from shapeseek.plots.classes import class_legend, scatter_classes
 from shapeseek.plots.style import PAGE_WIDTH
-from shapeseek.storage.store import Store
+from shapeseek.storage.store import Store, aligned
 
 _QUERY, _RIGHT, _WRONG = to_rgb("#56B4E9"), to_rgb("#F0B429"), to_rgb("#B0B0B0")
 _KEY = "Blue: the query. Yellow: a result of its class. Grey, marked ×: a result of another class."
@@ -26,7 +26,7 @@ def results(groups: list[dict[str, Any]], seed: int) -> Figure:
     figure = Figure(figsize=(PAGE_WIDTH, 0.95 * rows + 0.3))
     grid, generator = iter(figure.subplots(rows, 9, squeeze=False)), np.random.default_rng(seed)
     for group in groups:
-        stores = common_shapes([read_scored_shapes(Path(path)) for path in group["codes"].values()])
+        stores = aligned([read_scored_shapes(Path(path)) for path in group["codes"].values()])
         query = int(generator.integers(len(stores[0])))
         for name, store in zip(group["codes"], stores, strict=True):
             row = next(grid)

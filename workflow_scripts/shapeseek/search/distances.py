@@ -44,6 +44,10 @@ def symmetric_kld(queries: Array, items: Array) -> Array:
     return np.maximum((p * log_p).sum(axis=1)[:, None] + (q * log_q).sum(axis=1) - p @ log_q.T - log_p @ q.T, 0)
 
 
+def unequal(queries: Array, items: Array) -> Array:
+    return cdist(queries, items, "hamming")
+
+
 def unit_rows(rows: Array) -> Array:
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.finfo(rows.dtype).tiny)
 
@@ -53,11 +57,17 @@ DISTANCES: dict[str, Callable[[Array, Array], Array]] = {
     "l2": euclidean,
     "cosine": cosine,
     "kld": symmetric_kld,
+    "unequal": unequal,
 }
 
 
 def code_distances(queries: Array, items: Array, distance: str) -> Array:
-    """float64 (Q, N), from codes (Q, levels, d) and (N, levels, d): the sum of the distances at each level."""
+    """float64 (Q, N), from codes (Q, levels, d) and (N, levels, d): the sum of the distances at each level.
+
+    "reranked" is instead the geometric mean of the cosine distances at two levels, so that a copy stays at zero.
+    """
+    if distance == "reranked":
+        return np.sqrt(np.prod([code_distances(queries[:, [n]], items[:, [n]], "cosine") for n in (0, 1)], axis=0))
     total = np.zeros((len(queries), len(items)))
     for level in range(items.shape[1]):
         total += DISTANCES[distance](queries[:, level].astype(np.float64), items[:, level].astype(np.float64))

@@ -1,6 +1,7 @@
 """The HDF5 store: one row of numbers for each shape. Descriptors, embeddings, targets and codes all use it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -52,6 +53,14 @@ class Store:
     def with_values(self, values: Array, **settings: Any) -> "Store":
         """The same shapes after one more stage, whose settings join the earlier ones."""
         return replace(self, values=values, settings=self.settings | settings, extras={})
+
+
+def aligned(stores: Sequence[Store]) -> list[Store]:
+    """The stores, cut to the shapes that all of them have, in the first one's order. Each knows all that are lost."""
+    shared = set.intersection(*(set(store.ids) for store in stores))
+    ids = strings(name for name in stores[0].ids if name in shared)
+    left_out = {name: reason for store in stores for name, reason in store.left_out.items()}
+    return [replace(store.with_ids(ids), left_out=left_out) for store in stores]
 
 
 def strings(items: Any) -> Array:

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+import torch
+from huggingface_hub import constants
+from transformers import Dinov2Model
+
+from shapes import flipped, icosphere, lopsided, turned
+from shapeseek.datasets.generation import generated_part, generated_shape
+from shapeseek.datasets.parts import PARTS
+from shapeseek.descriptors.heat import heat
+from shapeseek.descriptors.interior import interior
+from shapeseek.descriptors.points import points
+from shapeseek.descriptors.views import all_round_views, upright_views
+from shapeseek.encoder.precision import fastest_dtype
+from shapeseek.errors import UserError
+from shapeseek.meshes.cleaning import clean
+from shapeseek.meshes.shape import Shape
+from shapeseek.meshes.topology import topology
+from shapeseek.views.pretrained import model_folder
+from shapeseek.views.vision import VisionModel
+
+
+def gap(first, second):
+    return np.linalg.norm(first - second) / np.linalg.norm(first)
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.02)])
+def test_the_model_is_that_of_transformers(vision_model, dtype, tolerance):
+    images = torch.rand(3, 42, 42)
+    mean, deviation = (torch.tensor(row)[:, None, None] for row in ([0.485, 0.456, 0.406], [0.229, 0.224, 0.225]))
+    expected = Dinov2Model.from_pretrained(vision_model)((images[:, None] - mean) / deviation).last_hidden_state
+    assert gap(expected.detach().numpy(), VisionModel(vision_model, 42, dtype)(images.numpy())) < tolerance
+
+
+@pytest.mark.parametrize(
+    ("features", "dtype"), [({"avx512_f": True}, torch.float32), ({"avx512_bf16": True}, torch.bfloat16)]
+)
+def test_bfloat16_is_used_only_where_the_processor_has_it(monkeypatch, features, dtype):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
+    assert fastest_dtype() == dtype
+
+
+def test_without_the_model_the_message_gives_both_ways_out(monkeypatch, tmp_path):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    for model in ("facebook/dinov2-small", str(tmp_path)):
+        with pytest.raises(UserError, match=r"vision_model=FOLDER.*MR-SPRH-K"):
+            model_folder(model, "main")
+
+
+@pytest.mark.parametrize("shape", [lopsided(), clean(generated_shape(2, 0))], ids=["round", "boxy"])
+def test_all_round_views_ignore_pose_and_normals(vision_model, shape):
+    views = [
+        all_round_views(item, pixels=56, model=str(vision_model), revision="")
+        for item in (shape, flipped(turned(shape)), icosphere(2))
+    ]
+    assert gap(views[0], views[1]) < 0.05 * gap(views[0], views[2])
+
+
+def test_upright_inputs_follow_the_declared_axis(vision_model):
+    shape = lopsided()
+    y_up = Shape(shape.vertices[:, [0, 2, 1]] * [1, 1, -1], shape.faces)
+    settings = {"count": 4, "pixels": 56, "model": str(vision_model), "revision": ""}
+    expected, right, wrong = (
+        upright_views(item, up=up, **settings) for item, up in ((shape, "z"), (y_up, "y"), (y_up, "z"))
+    )
+    assert gap(expected, right) < 0.05 * gap(expected, wrong)
+    np.testing.assert_allclose(points(y_up, up="y", count=99)[:, 2], points(shape, up="z", count=99)[:, 2])
+
+
+@pytest.mark.parametrize("number", range(len(PARTS)), ids=[part.__name__ for part in PARTS])
+def test_parts_are_watertight_and_only_hollow_ones_have_a_chamber(number):
+    for index in range(3):
+        part = clean(generated_part(number, index))
+        chamber, _ = interior(part)
+        assert topology(part).watertight
+        assert chamber > 0.15 if "hollow" in PARTS[number].__name__ else chamber < 0.01
+
+
+def test_heat_on_a_sphere():
+    values = np.exp(heat(turned(icosphere(4))))
+    degrees = np.arange(7)
+    exact = (2 * degrees + 1) @ np.exp(-np.outer(4 * np.pi * degrees * (degrees + 1), np.geomspace(0.006, 0.2, 6)))
+    np.testing.assert_allclose(values[:3], 8 * np.pi, rtol=0.01)
+    np.testing.assert_allclose(values[50:].reshape(16, 6), np.tile(exact, (16, 1)), rtol=0.03)

@@ -1,0 +1,18 @@
+"""Surface points as a network's input."""
+
+import numpy as np
+
+from shapeseek.arrays import Array
+from shapeseek.meshes.sampling import surface_points
+from shapeseek.meshes.shape import Shape
+
+
+def points(shape: Shape, *, up: str, count: int) -> Array:
+    """(count, 3) in a seeded random order, with the bounding box centred and 1 long, and `up` turned into Z.
+
+    A cloud of fewer points repeats them.
+    """
+    shape = shape.fitted()
+    found = shape.vertices if shape.is_cloud else surface_points(shape, count)[0]
+    found = np.roll(found, 2 - "xyz".index(up), axis=1)
+    return np.resize(np.random.default_rng(0).permutation(found), (count, 3))

@@ -1,0 +1,128 @@
+"""Seeded training. A run that is killed and resumed ends with the very weights of an undisturbed one."""
+
+import hashlib
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from shapeseek.arrays import Array
+from shapeseek.encoder.tensors import read_tensors, write_tensors
+from shapeseek.errors import FileError, UserError
+
+_WARM_UP = 0.1  # of the steps
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    seed: int
+    batch: int = 64
+    learning_rate: float = 1e-2
+    weight_decay: float = 0.1
+
+
+@dataclass(frozen=True)
+class Resume:
+    """Where progress is kept while training runs. Only the same `task` resumes it."""
+
+    path: Path
+    task: str = ""  # a digest of the program, and then of all that it trains on
+    every_seconds: float = 15.0
+
+    def of(self, description: object, *arrays: Array) -> "Resume":
+        digest = hashlib.sha256(repr((self.task, description)).encode())
+        for array in arrays:
+            digest.update(np.ascontiguousarray(array).data)
+        return replace(self, task=digest.hexdigest())
+
+
+def choose_device(name: str) -> torch.device:
+    """From "auto", "cpu" or "cuda"."""
+    if name == "cuda" and not torch.cuda.is_available():
+        raise UserError("device is cuda, but this PyTorch sees no GPU; install a CUDA build, or set device=cpu")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def describe_device(device: torch.device) -> str:
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else f"cpu, threads: {torch.get_num_threads()}"
+
+
+def optimise(
+    model: nn.Module, loss_of: Callable[[Array], Tensor], count: int, schedule: Schedule, resume: Resume | None
+) -> None:
+    """AdamW with a cosine decay. `loss_of` takes the numbers of a batch of the `count` examples, and may draw from
+    torch's generator."""
+    torch.backends.cudnn.deterministic = True
+    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=schedule.weight_decay, fused=True)
+    run = f"{schedule} {resume and resume.task}"
+    first = _restore(resume.path, run, model, optimiser) if resume else 0
+    saved_at = time.monotonic()
+    model.train()
+    for step in range(first, schedule.steps):
+        torch.manual_seed(schedule.seed * 1_000_003 + step)
+        optimiser.param_groups[0]["lr"] = _learning_rate(step, schedule)
+        optimiser.zero_grad()
+        loss = loss_of(_batch(step, count, schedule))
+        loss.backward()
+        optimiser.step()
+        if resume and time.monotonic() - saved_at >= resume.every_seconds:
+            _save(resume.path, run, step + 1, model, optimiser)
+            print(f"step {step + 1} of {schedule.steps}: loss {loss.item():.4f}", flush=True)
+            saved_at = time.monotonic()
+    model.eval()
+
+
+def _learning_rate(step: int, schedule: Schedule) -> float:
+    done = (step + 0.5) / schedule.steps
+    return schedule.learning_rate * min(done / _WARM_UP, 1.0) * (1 + math.cos(math.pi * done)) / 2
+
+
+def _batch(step: int, count: int, schedule: Schedule) -> Array:
+    """A function of the step alone, so that no generator's state needs saving."""
+    size = min(schedule.batch, count)
+    epoch, number = divmod(step, count // size)
+    return _shuffle(schedule.seed, epoch, count)[number * size : (number + 1) * size]
+
+
+@lru_cache(maxsize=1)
+def _shuffle(seed: int, epoch: int, count: int) -> Array:
+    return np.random.default_rng([seed, epoch]).permutation(count)
+
+
+def _save(path: Path, run: str, step: int, model: nn.Module, optimiser: torch.optim.Optimizer) -> None:
+    tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
+    for number, state in optimiser.state_dict()["state"].items():
+        tensors |= {f"optimiser/{number}/{name}": tensor for name, tensor in state.items()}
+    write_tensors(path, tensors, {"run": run, "step": step})
+
+
+def _restore(path: Path, run: str, model: nn.Module, optimiser: torch.optim.Optimizer) -> int:
+    """Load the saved progress, if it belongs to this very run, and return the next step."""
+    if not path.exists():
+        return 0
+    try:
+        tensors, notes = read_tensors(path)
+    except FileError:
+        print(f"{path} is damaged: training starts again")
+        return 0
+    if notes.get("run") != run:
+        return 0
+    model.load_state_dict({name: tensors[f"model/{name}"] for name in model.state_dict()})
+    state = optimiser.state_dict()
+    for number, parameter in enumerate(model.parameters()):
+        # The fused step reads the moments in the parameter's own memory order, which the file does not keep.
+        moments = {
+            name: torch.empty_like(parameter).copy_(tensors[f"optimiser/{number}/{name}"])
+            for name in ("exp_avg", "exp_avg_sq")
+        }
+        state["state"][number] = moments | {"step": tensors[f"optimiser/{number}/step"]}
+    optimiser.load_state_dict(state)
+    print(f"resuming at step {notes['step']}", flush=True)
+    return int(notes["step"])

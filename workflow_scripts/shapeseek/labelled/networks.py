@@ -1,0 +1,104 @@
+"""The members of the classifier: one network for each of its inputs."""
+
+from itertools import product
+
+import torch
+from torch import Tensor, nn
+
+from shapeseek.encoder.precision import fastest_dtype
+
+FEATURES = 256
+_GRID = 32
+_CONVOLUTIONS = ((1, 32, 4, 2), (32, 48, 3, 2), (48, 48, 3, 1), (48, 96, 3, 2), (96, 96, 3, 1))
+_FILL = 0.9  # of the grid, which leaves room for stretching
+_STRETCH, _SHIFT = 0.15, 0.02
+
+
+class Member(nn.Module):
+    """Its forward pass gives features and logits. In training it also varies its inputs at random."""
+
+    def __init__(self, body: list[nn.Module], inputs: int, classes: int) -> None:
+        super().__init__()
+        summary = [nn.Dropout(0.2), nn.Linear(inputs, FEATURES, bias=False), nn.BatchNorm1d(FEATURES)]
+        self.body, self.head = nn.Sequential(*body, *summary), nn.Linear(FEATURES, classes)
+
+    def calibrate(self, inputs: Tensor) -> None:
+        """Learn any scaling from the training inputs."""
+
+    def prepared(self, inputs: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def equivalents(self, inputs: Tensor) -> list[Tensor]:
+        """Forms of the same shapes, over which a prediction is averaged."""
+        return [inputs]
+
+    def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        prepared, dtype = self.prepared(inputs), fastest_dtype(inputs.device)
+        with torch.autocast(inputs.device.type, dtype=torch.bfloat16, enabled=dtype == torch.bfloat16):
+            features = self.body(prepared).float()
+        return features, self.head(torch.relu(features))
+
+
+class VectorMember(Member):
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, length: int, classes: int) -> None:
+        super().__init__([nn.Linear(length, 2 * FEATURES), nn.GELU()], 2 * FEATURES, classes)
+        self.register_buffer("mean", torch.zeros(length))
+        self.register_buffer("deviation", torch.ones(length))
+
+    def calibrate(self, inputs: Tensor) -> None:
+        deviation, mean = torch.std_mean(inputs, dim=0, correction=0)
+        self.mean.copy_(mean)
+        self.deviation.copy_(deviation + 0.1 * deviation.mean() + 1e-12)  # a number that hardly varies stays small
+
+    def prepared(self, inputs: Tensor) -> Tensor:
+        scaled = (inputs - self.mean) / self.deviation
+        return scaled + 0.3 * torch.randn_like(scaled) if self.training else scaled
+
+
+class VoxelMember(Member):
+    """For points (batch, n, 3) of upright shapes, Z up. They are varied first and turned into voxels afterwards."""
+
+    def __init__(self, classes: int) -> None:
+        body: list[nn.Module] = []
+        for inputs, outputs, size, stride in _CONVOLUTIONS:
+            body += [
+                nn.Conv3d(inputs, outputs, size, stride, 1, bias=False),
+                nn.BatchNorm3d(outputs),
+                nn.ReLU(inplace=True),
+            ]
+        super().__init__([*body, nn.Flatten()], outputs * (_GRID // 8) ** 3, classes)
+        self.to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
+
+    def prepared(self, inputs: Tensor) -> Tensor:
+        return voxels(_varied(inputs) if self.training else inputs).contiguous(memory_format=torch.channels_last_3d)
+
+    def equivalents(self, inputs: Tensor) -> list[Tensor]:
+        """All quarter turns about Z, and their mirror images."""
+        orders = product(([0, 1, 2], [1, 0, 2]), (1, -1), (1, -1))
+        return [inputs[..., order] * inputs.new_tensor([x, y, 1]) for order, x, y in orders]
+
+
+def voxels(points: Tensor) -> Tensor:
+    """(batch, 1, G, G, G): each point shared among its eight nearest cells, and the totals flattened off."""
+    places = ((points * _FILL + 0.5) * _GRID - 0.5).clamp(0, _GRID - 1.001)
+    cells = places.long()
+    shares = (1 - (places - cells), places - cells)
+    first = (cells[..., 0] * _GRID + cells[..., 1]) * _GRID + cells[..., 2]
+    grid = points.new_zeros(len(points), _GRID**3)
+    for x, y, z in product((0, 1), repeat=3):
+        grid.scatter_add_(
+            1, first + (x * _GRID + y) * _GRID + z, shares[x][..., 0] * shares[y][..., 1] * shares[z][..., 2]
+        )
+    return (grid * (2048 / points.shape[1])).clamp_(max=2).sqrt_().view(-1, 1, _GRID, _GRID, _GRID)
+
+
+def _varied(points: Tensor) -> Tensor:
+    """Turned by quarters, mirrored, stretched and shifted."""
+    swap, flip, stretch, shift = 2 * torch.rand(4, len(points), 1, 3, device=points.device) - 1
+    scale = torch.exp(_STRETCH * stretch)
+    scale = scale / scale.amax(dim=2, keepdim=True).clamp(min=1).sqrt()
+    scale[..., :2] *= torch.where(flip[..., :2] < 0, -1, 1)
+    return torch.where(swap[..., :1] < 0, points, points[..., [1, 0, 2]]) * scale + _SHIFT * shift
