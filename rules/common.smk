@@ -46,19 +46,20 @@ def state_of(job):
 def share_of_cores(jobs):
     """Threads for a rule of which about this many jobs are ready at once."""
     # More threads than real cores would spin, waiting for each other.
-    return max(1, (min(ALL_CORES, machine.cores()) if workflow.local_exec else ALL_CORES) // jobs)
+    return max(1, (min(ALL_CORES, machine.cores()) if ON_ONE_MACHINE else ALL_CORES) // jobs)
 
 
 plan = asked(Plan, config)
 stages = plan.stages
 
+ON_ONE_MACHINE = workflow.resource_settings.nodes is None  # a cluster needs --jobs; the executor is not known yet
 ALL_CORES = workflow.resource_settings.cores or 1
 USES_GPU = plan.config.device == "cuda" or (plan.config.device == "auto" and machine.has_gpu())
 CPU_ENV = "../envs/cpu.yaml"
 TRAINING_ENV = "../envs/cuda.yaml" if USES_GPU else CPU_ENV
 
 # On one machine a resource limits nothing until it is capped. --resources overrides these caps.
-if workflow.local_exec:
+if ON_ONE_MACHINE:
     for resource, cap in {"mem_mb": machine.memory_mb(), "gpu": 1}.items():
         workflow.global_resources.setdefault(resource, cap)
 

@@ -54,6 +54,7 @@ def relevance(tmp_path, text):
     "text",
     [
         "one,a,2\ntwo,b,1\n",
+        "one,a,2E+00,looks just the same\ntwo,b,1\n",
         "one  a 2\n# a comment\ntwo b 1",
         '\ufeffGrades, 2006;;\r\n;;\r\nquery;shape;grade\r\n"q\\one.off";db\\a.off;2\r\n;;\r\ntwo; b.off ;1,0\r\n',
         "one\ta\t2\t\none\tb\t0\t\ntwo\tb\t1\t\n",

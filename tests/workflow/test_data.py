@@ -1,16 +1,20 @@
 """Fetching, refusing and protecting data, and surviving a kill."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 import time
+from itertools import product
 
 import pandas as pd
 import pytest
 
-from shapes import icosphere, save_cloud
-from shapeseek.datasets.generation import generate
+from shapes import icosphere, save, save_cloud
+from shapeseek.datasets.cla import cla_text
+from shapeseek.datasets.generation import generate, generated_shape
+from shapeseek.planning import machine
 
 STORE = "results/modelnet40/descriptors/d2.h5"
 
@@ -67,6 +71,37 @@ def test_rows_for_surfaces_say_that_they_do_not_apply_to_clouds(checkout):
     scores = pd.read_csv(checkout / "results/variants.csv").set_index("method")
     assert scores.loc["field", "FT"] == 100
     assert scores.loc["flat", "note"].startswith("does not apply")
+
+
+def test_shrec15_as_its_track_ships_it(checkout):
+    folder, models = checkout / "data/shrec15", range(18)
+    for number in models:
+        save(generated_shape(7 if number % 2 else 1, number, 16), folder / f"SHREC15NonRigidTestDB/T{number}.off")
+    (folder / "SHREC15_Non-rigid_ToolKit").mkdir()
+    (folder / "SHREC15_Non-rigid_ToolKit/test.cla").write_text(cla_text(map(str, models), "ab" * 9))
+    checkout.run("results/shrec15/scores/shapeDNA.csv", "--config", "shards=1")
+    row = pd.read_csv(checkout / "results/shrec15/scores/shapeDNA.csv").iloc[0]
+    assert row[["FT", "test_shapes", "missing"]].tolist() == [100, 6, 1182]
+
+
+def test_separate_queries_learn_from_the_extra_corpus(checkout):
+    generate(checkout / "data/other", classes=4, per_class=3)
+    grades = ["query;shape;grade"]
+    for label, index in product((1, 9), range(4)):
+        save(generated_shape(label, index), checkout / f"data/track/{'db' if index else 'q'}/{label}_{index}.off")
+        grades += [f"{label}_0;{label}_{index};2"] * bool(index)
+    (checkout / "data/track/grades.csv").write_text("\n".join(grades))
+    datasets = {"other": {}, "track": {"queries": "q", "relevance": "grades.csv"}}
+    checkout.configure(shards=1, extra_corpus=["other"], datasets=datasets)
+    checkout.run("results/track/scores/PCA-SR-SPRH-C.csv")
+    row = pd.read_csv(checkout / "results/track/scores/PCA-SR-SPRH-C.csv").iloc[0]
+    assert row[["AP-HR", "test_shapes", "training_shapes", "corpus"]].tolist() == [100, 6, 12, "other"]
+
+
+def test_jobs_are_held_to_the_machines_memory_and_one_gpu(checkout):
+    text = checkout.run("results/demo/generated.json", "--config", "datasets={demo: {generate: {classes: 2}}}")
+    assert re.search(rf"Provided resources: .*mem_mb=\D*{machine.memory_mb()}\b.*gpu=\D*1\b", text)
+    assert "gpu=1" in checkout.run("--dry-run", "results/demo.csv", "--config", "device=cuda")
 
 
 def test_jobs_run_the_checkouts_code_and_not_an_installed_copy(checkout):

@@ -1,6 +1,7 @@
 """Relevance files: lines of query, database shape and grade."""
 
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,27 +10,28 @@ from shapeseek.arrays import Array
 from shapeseek.datasets.names import Names
 from shapeseek.errors import FileError
 
-_GRADES = {"0": 0, "1": 1, "2": 2, "0.0": 0, "1.0": 1, "2.0": 2}
+_GRADE = re.compile(r"[012]([.,]0+)?(e\+?0+)?", re.IGNORECASE)
 
 
 def read_relevance(path: Path, queries: list[str], items: list[str]) -> Array:
     """int8 (queries, items): the grades, and 0 for a pair that is not listed. Shapes go by their relative paths.
 
-    Cells are split by commas, semicolons, tabs or blanks. Titles and a header may stand above the first pair.
+    Cells are split by commas, semicolons, tabs or blanks. Titles and a header may stand above the first pair, and
+    further columns are ignored.
     """
     query_names, item_names = Names((name,) for name in queries), Names((name,) for name in items)
     row_of, column_of = ({name: number for number, name in enumerate(names)} for names in (queries, items))
     grades = np.full((len(queries), len(items)), -1, np.int8)
     started = False
     for number, cells in _rows(path):
-        is_pair = len(cells) == 3 and cells[2].replace(",", ".") in _GRADES
+        is_pair = len(cells) >= 3 and _GRADE.fullmatch(cells[2])
         if not (is_pair or started or cells[0] in query_names):
             continue
         if not is_pair:
             raise FileError(path, f"line {number} must be a query, a shape and a grade of 0, 1 or 2, not {cells}")
         started = True
         place = row_of[query_names.find(cells[0], path)], column_of[item_names.find(cells[1], path)]
-        grade = _GRADES[cells[2].replace(",", ".")]
+        grade = int(cells[2][0])
         if grades[place] not in (-1, grade):
             raise FileError(path, f"line {number} grades {cells[0]!r} and {cells[1]!r} again, and differently")
         grades[place] = grade
@@ -53,5 +55,5 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
         raise FileError(path, error.strerror or str(error)) from error
     except (UnicodeDecodeError, csv.Error) as error:
         raise FileError(path, "not UTF-8 text; in a spreadsheet, save it as 'CSV UTF-8'") from error
-    best = max(readings, key=lambda rows: sum(len(row) == 3 for row in rows))
+    best = max(readings, key=lambda rows: sum(len(row) >= 3 for row in rows))
     return [(number, row) for number, row in enumerate(best, 1) if row and not row[0].startswith("#")]
