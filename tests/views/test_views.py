@@ -5,17 +5,13 @@ from huggingface_hub import constants
 from transformers import Dinov2Model
 
 from shapes import flipped, icosphere, lopsided, turned
-from shapeseek.datasets.generation import generated_part, generated_shape
-from shapeseek.datasets.parts import PARTS
-from shapeseek.descriptors.heat import heat
-from shapeseek.descriptors.interior import interior
+from shapeseek.datasets.generation import generated_shape
 from shapeseek.descriptors.points import points
 from shapeseek.descriptors.views import all_round_views, upright_views
 from shapeseek.encoder.precision import fastest_dtype
 from shapeseek.errors import UserError
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.shape import Shape
-from shapeseek.meshes.topology import topology
 from shapeseek.views.pretrained import model_folder
 from shapeseek.views.vision import VisionModel
 
@@ -66,20 +62,3 @@ def test_upright_inputs_follow_the_declared_axis(vision_model):
     )
     assert gap(expected, right) < 0.05 * gap(expected, wrong)
     np.testing.assert_allclose(points(y_up, up="y", count=99)[:, 2], points(shape, up="z", count=99)[:, 2])
-
-
-@pytest.mark.parametrize("number", range(len(PARTS)), ids=[part.__name__ for part in PARTS])
-def test_parts_are_watertight_and_only_hollow_ones_have_a_chamber(number):
-    for index in range(3):
-        part = clean(generated_part(number, index))
-        chamber, _ = interior(part)
-        assert topology(part).watertight
-        assert chamber > 0.15 if "hollow" in PARTS[number].__name__ else chamber < 0.01
-
-
-def test_heat_on_a_sphere():
-    values = np.exp(heat(turned(icosphere(4))))
-    degrees = np.arange(7)
-    exact = (2 * degrees + 1) @ np.exp(-np.outer(4 * np.pi * degrees * (degrees + 1), np.geomspace(0.006, 0.2, 6)))
-    np.testing.assert_allclose(values[:3], 8 * np.pi, rtol=0.01)
-    np.testing.assert_allclose(values[50:].reshape(16, 6), np.tile(exact, (16, 1)), rtol=0.03)

@@ -24,19 +24,13 @@ def clean(shape: Shape) -> Shape:
     if shape.is_cloud:
         first = _weld(_unit_box(shape).vertices, WELD_TOLERANCE)
         return Shape.cloud(shape.vertices[first == np.arange(len(first))])
-    while True:
-        shape = _keep(shape, shape.faces[_first_proper(shape.faces)])
-        unit = _unit_box(shape)
-        faces = _weld(unit.vertices, WELD_TOLERANCE)[shape.faces]
-        has_area = Shape(unit.vertices, faces).areas > LEAST_AREA
-        # A stray degenerate face may have set the size, and with it the tolerance: then start again without it.
-        if unit.areas.min() <= LEAST_AREA:
-            rest = _keep(shape, shape.faces[unit.areas > 0])
-            if _size(rest) < _size(shape) / 2:
-                shape = rest
-                continue
-        faces = faces[has_area]
-        return _keep(shape, faces[_first_proper(faces)])
+    # Faces without area go first, as a stray one would set the size, and with it the tolerance.
+    shape = _keep(shape, shape.faces[_first_proper(shape.faces)])
+    shape = _keep(shape, shape.faces[_unit_box(shape).areas > 0])
+    unit = _unit_box(shape).vertices
+    faces = _weld(unit, WELD_TOLERANCE)[shape.faces]
+    faces = faces[Shape(unit, faces).areas > LEAST_AREA]
+    return _keep(shape, faces[_first_proper(faces)])
 
 
 def _keep(shape: Shape, faces: Array) -> Shape:
@@ -45,13 +39,9 @@ def _keep(shape: Shape, faces: Array) -> Shape:
     return shape.with_faces(faces)
 
 
-def _size(shape: Shape) -> float:
-    low, high = shape.bounds()
-    return float((high / 2 - low / 2).max()) * 2
-
-
 def _unit_box(shape: Shape) -> Shape:
-    size = _size(shape)
+    low, high = shape.bounds()
+    size = float((high / 2 - low / 2).max()) * 2  # halved, so that it cannot overflow in NumPy
     if size == 0:
         raise ShapeError("no geometry: all its points coincide")
     if not _SIZE_RANGE[0] < size < _SIZE_RANGE[1]:

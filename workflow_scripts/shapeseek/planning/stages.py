@@ -6,13 +6,9 @@ from typing import Any
 
 from shapeseek.datasets.fingerprints import file_state
 from shapeseek.errors import UserError
-from shapeseek.methods import own
-from shapeseek.methods.catalogue import Catalogue
-from shapeseek.methods.recipes import Adaptive, Descriptor, Ingredient, Labelled, Method, Recipe
-from shapeseek.planning.config import Config
-from shapeseek.planning.datasets import Datasets
-from shapeseek.planning.digest import code_digest, digest
-from shapeseek.planning.validation import require_known
+from shapeseek.methods.recipes import Adaptive, Labelled, Method
+from shapeseek.planning.digest import code_digest
+from shapeseek.planning.methods import Methods
 
 _TEST = ".test"  # after a descriptor's name: a store without the training shapes, for methods that need none
 _REFINEMENT = {"remove_outliers", "attraction", "scale", "sigma", "k", "iterations"}
@@ -26,86 +22,8 @@ class Job:
     watched: list[str] = field(default_factory=list)  # digests of files that are too many to be inputs
 
 
-class Stages:
-    """Each public method that returns a `Job` belongs to the rule of its name, and takes that rule's wildcards."""
-
-    def __init__(self, config: Config) -> None:
-        self.config = config
-        self.catalogue = Catalogue.of(config)
-        self.datasets = Datasets(config)
-        # Methods that differ only in later stages share an embedding or a classifier, named after the first of them.
-        self._owner: dict[str, str] = {}
-        first_with: dict[str, str] = {}
-        for name, recipe in self.catalogue.methods.items():
-            if isinstance(recipe, Labelled):
-                self._owner[name] = first_with.setdefault(
-                    digest(recipe.model_dump(exclude={"code", "departures"})), name
-                )
-            elif isinstance(recipe, Method) and recipe.reducer:
-                key = digest([recipe.descriptor, recipe.corpus, self._reduction(recipe)])
-                self._owner[name] = first_with.setdefault(key, name)
-
-    def recipe(self, name: str) -> Recipe:
-        require_known(name, self.catalogue.methods, "method")
-        return self.catalogue.methods[name]
-
-    def method(self, name: str) -> Method:
-        """A recipe of the papers' kind: one descriptor, and perhaps a reducer."""
-        recipe = self.recipe(name)
-        if not isinstance(recipe, Method):
-            raise UserError(f"{name} has no reducer, so it has no embedding and no refined labels")
-        return recipe
-
-    def is_trained(self, name: str) -> bool:
-        """Whether it learns labels with a network. Only then does it depend on the seed."""
-        recipe = self.recipe(name)
-        return recipe.uses_network if isinstance(recipe, Method) else isinstance(recipe, Labelled)
-
-    def ingredients(self, dataset: str, method: str) -> list[Ingredient]:
-        """The descriptors that a method reads. On point clouds, a joined method does without those of surfaces."""
-        recipe, facts = self.recipe(method), self.datasets[dataset]
-        if isinstance(recipe, Method):
-            return [Ingredient(descriptor=recipe.descriptor)]
-        if recipe.ingredients is None:
-            return [
-                Ingredient(**item)
-                for item in own.classifier_inputs(facts.kind == "nonrigid", facts.points, bool(facts.up))
-            ]
-        usable = [
-            item for item in recipe.ingredients if not (facts.points and self.descriptor(item.descriptor).needs_surface)
-        ]
-        return usable or recipe.ingredients
-
-    def descriptor(self, name: str) -> Descriptor:
-        require_known(name, self.catalogue.descriptors, "descriptor")
-        return self.catalogue.descriptors[name]
-
-    def obstacle(self, dataset: str, method: str) -> str:
-        """Why the method does not apply to the data set, or nothing if it does."""
-        reasons = (self._unfit(dataset, item.descriptor) for item in self.ingredients(dataset, method))
-        return next(filter(None, reasons), "")
-
-    def corpus(self, dataset: str, method: str) -> dict[str, str]:
-        """The split that each data set gives to learning. The scored one gives only its training shapes."""
-        own = self.config.extra_corpus if self.datasets[dataset].queries else [dataset]
-        words = {"self": own, "generic": [self.config.generic_dataset], "extra": self.config.extra_corpus}
-        names = [name for word in self.method(method).corpus for name in words.get(word, [word])]
-        if not names:
-            raise UserError(f"{method} has no corpus to learn from on {dataset}; set extra_corpus")
-        return {name: "train" if name == dataset else "all" for name in names}
-
-    def descriptors_path(self, dataset: str, method: str) -> str:
-        return f"results/{dataset}/descriptors/{self.method(method).descriptor}.h5"
-
-    def targets_path(self, dataset: str, method: str) -> str:
-        return f"results/{dataset}/labels/{method}.h5"
-
-    def checkpoint_path(self, dataset: str, method: str, seed: int | str) -> str:
-        owner = self._owner[method] if isinstance(self.recipe(method), Labelled) else method
-        return f"results/{dataset}/checkpoints/{owner}/seed{seed}.safetensors"
-
-    def codes_path(self, dataset: str, method: str, seed: int) -> str:
-        return f"results/{dataset}/codes/{method}{f'/seed{seed}' if self.is_trained(method) else ''}.h5"
+class Stages(Methods):
+    """Each public method here belongs to the rule of its name, and takes that rule's wildcards."""
 
     def generate(self, dataset: str) -> Job:
         size = self.datasets[dataset].generate
@@ -208,16 +126,6 @@ class Stages:
         }
         return Job(inputs, {"layout": self.datasets.layout(dataset)}, code_digest("export_matrix"))
 
-    def _unfit(self, dataset: str, descriptor: str) -> str:
-        facts, recipe = self.datasets[dataset], self.descriptor(descriptor)
-        if recipe.needs_surface and facts.points:
-            return "it needs a surface, and these are point clouds"
-        return (
-            "it needs upright shapes, and the data set declares no `up` axis"
-            if recipe.needs_up and not facts.up
-            else ""
-        )
-
     def _joined(self, dataset: str, method: str, suffix: str = "") -> tuple[dict[str, Any], dict[str, Any]]:
         """The inputs and settings that name a method's ingredients."""
         items = self.ingredients(dataset, method)
@@ -229,24 +137,6 @@ class Stages:
         if not self.method(name).uses_network:
             raise UserError(f"{name} trains no network, so it has no labels and no checkpoint")
         return self.method(name)
-
-    def _embedding_path(self, dataset: str, method: str) -> str:
-        return f"results/{dataset}/embeddings/{self._owner[method]}.h5"
-
-    def _view(self, method: Method) -> dict[str, bool]:
-        descriptor = self.descriptor(method.descriptor)
-        return descriptor.model_dump(include={"multiresolution", "standardise"}) | {
-            "square_root": method.square_root,
-            "unit_length": descriptor.distance == "cosine" and method.reducer is not None,
-        }
-
-    def _reduction(self, method: Method) -> dict[str, Any]:
-        return method.model_dump(include={"dims", "corpus_size"}) | {
-            "view": self._view(method),
-            "distance": self.descriptor(method.descriptor).distance,
-            "function": self.catalogue.reducers[str(method.reducer)].function,
-            "settings": method.reducer_settings,
-        }
 
 
 def _stage(function: str, inputs: dict[str, Any], settings: dict[str, Any], takes_code: bool = False) -> Job:
