@@ -56,6 +56,6 @@ def test_outliers_go_but_never_a_whole_class():
     assert keep.mean() >= 0.99
 
 
-def test_the_papers_scale_is_kept_unless_it_leaves_the_papers_range():
-    points, classes = np.array([[-0.01, 0], [0.01, 0]]), np.array([0, 1])
-    assert [chosen_scale(points, classes, wanted) for wanted in (100, 500)] == [100, 200]
+def test_the_scale_from_the_data_keeps_the_papers_range():
+    apart, overlapping = np.array([[-0.01, 0], [0.01, 0]] * 2), np.array([[-5, 0], [-3, 0], [3, 0], [5, 0]])
+    assert [chosen_scale(points, np.array([0, 1, 0, 1])) for points in (apart, overlapping)] == [100, 0.4]

@@ -22,17 +22,11 @@ def inliers(points: Array, classes: Array) -> Array:
     return keep
 
 
-def chosen_scale(points: Array, classes: Array, wanted: float | None) -> float:
-    """The factor for centred points: `wanted`, or else the one that puts the farthest class centre at distance 1.
-
-    Either is lowered if the points would leave the paper's range.
-    """
+def chosen_scale(points: Array, classes: Array) -> float:
+    """The factor for centred points that puts the farthest class centre at distance 1, or less to stay in range."""
     widest = float(np.abs(points).max())
-    if widest == 0:
-        return 1.0
-    if wanted is None:
-        wanted = 1 / max(float(np.linalg.norm(class_centres(points, classes), axis=1).max()), 1e-12 * widest)
-    return min(wanted, _HALF_RANGE / widest)
+    farthest = float(np.linalg.norm(class_centres(points, classes), axis=1).max())
+    return 1 / (max(farthest, widest / _HALF_RANGE) or 1.0)
 
 
 def chosen_sigma(class_count: int, dims: int) -> float:

@@ -31,12 +31,12 @@ def refined(
     if remove_outliers:
         store = store.rows(inliers(store.values[:, 0], store.classes))
     points, classes = store.values[:, 0] - store.values[:, 0].mean(axis=0), store.classes
-    factor = chosen_scale(points, classes, scale)
+    factor = chosen_scale(points, classes) if scale is None else scale
     sigma = chosen_sigma(classes.max() + 1, points.shape[1]) if sigma is None else sigma
     refinement = refine(points * factor, classes, sigma, k, iterations if attraction else 0)
     used: dict[str, Any] = {"outliers": embedded - len(store), "iterations": refinement.steps}
     if attraction:
-        used |= {"sigma": sigma, "k": min(k, int(classes.max())), "scale": factor, "wanted_scale": scale}
+        used |= {"sigma": sigma, "k": min(k, int(classes.max())), "scale": factor}
     targets = store.with_values(refinement.points(), **used)
     targets.extras.update(offsets=refinement.offsets, centres=refinement.centres, shrinkage=refinement.shrinkage)
     return targets

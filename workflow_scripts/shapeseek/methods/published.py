@@ -75,7 +75,8 @@ for _method, _cad in _rows("shrec2007_cad", _GRADED, _KOBAYASHI_TABLE_1B, "paper
 _DATASET_OF = {"CSD": "modelnet40", "Fourier": "modelnet40", "shapeDNA": "shrec15"}
 
 SETTINGS = {
-    method: {"paper_dataset": _DATASET_OF[method.split("-")[0]]} | {f"paper_{name}": x for name, x in values.items()}
+    method: {"paper_dataset": _DATASET_OF[method.split("-")[0]]}
+    | {f"paper_{name}": round(x, 5) for name, x in values.items()}
     for method, values in TABLE_1.items()
 }
 

@@ -60,8 +60,9 @@ TABLES = {
     ),
     "adaptive": _generic(
         "The database-adaptive distance",
-        "The rows of Kobayashi et al.'s Tables 1a (paper_) and 1b (paper_cad_), in percent. A final number is the size "
-        "of the corpus. Their figures come from other collections and grades, so only the order of rows compares.",
+        "The rows of Kobayashi et al.'s Tables 1a (paper_FT-HR, …) and 1b (paper_cad_FT-HR, …), in percent. "
+        "A final number is the size of the corpus. Their figures come from other collections and grades, so only "
+        "the order of rows compares.",
         *("SR-SPRH-K", "MR-L0-SPRH-K", "MR-SPRH-K", "LLE-MR-SPRH-C", "LLE-MR-SPRH-C-5000", "LLE-MR5-SPRH-C-5000"),
         *("LLE-MR-SPRH-C-10000", "LLE-MR-SPRH-C-sqrt", "Makadia"),
     ),

@@ -32,7 +32,7 @@ def precision_recall(panels: list[dict[str, Any]], seed: int) -> Figure:
 def corpus_sizes(table: str, series: list[str], baseline: str, title: str) -> Figure:
     """The rows `<series>-<size>` of a score table, above the level of one that learns nothing."""
     frame = pd.read_csv(table).set_index("method")
-    figure = Figure(figsize=(PAGE_WIDTH * 0.65, 3))
+    figure = Figure(figsize=(PAGE_WIDTH * 0.7, 3.2))
     axes, measure = figure.subplots(), "FT" if frame["FT"].notna().any() else "FT-HR"
     for number, name in enumerate(series):
         own = frame[frame.index.str.fullmatch(rf"{name}-\d+")]
@@ -40,7 +40,7 @@ def corpus_sizes(table: str, series: list[str], baseline: str, title: str) -> Fi
     axes.axhline(frame[measure][baseline], color="black", linestyle=":", label=f"{baseline}, no learning")
     axes.set(title=title, xlabel="Shapes in the corpus", ylabel="First tier (%)", xlim=(0, None))
     axes.grid(alpha=0.25)
-    axes.legend()
+    figure.legend(loc="outside lower center", ncols=3, fontsize=7, columnspacing=1)
     return figure
 
 

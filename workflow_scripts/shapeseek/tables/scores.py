@@ -109,8 +109,6 @@ def _facts(store: Store, row: Row, official: int | None, left_out: int) -> Row:
     values = used.get("reducer_settings", {}) | {name: used[name] for name in _SETTINGS if used.get(name) is not None}
     words = [f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}" for name, value in values.items()]
     departures = [row.get("departures")]
-    if used.get("wanted_scale") not in (None, used.get("scale")):
-        departures.append("scale lowered to keep the embedding within [-2, 2]")
     if (row.get("corpus_size") or 0) > used.get("training_shapes", 0):
         departures.append(f"the corpus has only {used['training_shapes']} shapes")
     return {
