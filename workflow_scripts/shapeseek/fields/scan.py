@@ -254,9 +254,18 @@ def line_crossings(vertices: Array, faces: Array, axis: int, size: int) -> tuple
 
 @vector_kernel
 def covered_pixels(vertices: Array, faces: Array, axis: int, size: int) -> int:
-    """How many of the size² nodes lie in the silhouette along an axis."""
+    """How many of the size² nodes lie in the silhouette along an axis. No coordinate may be -1 or less."""
     image = np.zeros((size, size), np.uint8)
+    gaps = np.empty(len(vertices), np.int32)  # the next row in the high half, and the next column in the low half
+    u, v = (axis + 1) % 3, (axis + 2) % 3
+    for vertex in range(len(vertices)):
+        gaps[vertex] = math.ceil(vertices[vertex, u]) << 16 | math.ceil(vertices[vertex, v])
     for face in range(len(faces)):
+        # Most faces of a fine mesh lie between two rows or two columns.
+        first_gap = gaps[faces[face, 0]]
+        crossed = (first_gap ^ gaps[faces[face, 1]]) | (first_gap ^ gaps[faces[face, 2]])
+        if crossed >> 16 == 0 or crossed & 0xFFFF == 0:
+            continue
         a, b, c = _corners(vertices, faces, face, axis)
         first, stop = _nodes(a[0], c[0], size)
         if first < stop:

@@ -26,9 +26,10 @@ def quality_against_bytes(table: str) -> Figure:
         axes = figure.add_subplot(rows, columns, number)
         for name, size, quality in zip(own["method"], own["bytes"], own["quality"], strict=True):
             axes.plot(size, quality, fillstyle="none", markeredgewidth=1.2, **styles[name])
-        title = f"{dataset} (generated)" if own["generated"].any() else str(dataset)
+        title = f"{dataset} (generated)" if own["generated"].any() and "generated" not in str(dataset) else str(dataset)
         axes.set(title=title, xscale="log", xlabel="Bytes a shape", xlim=(1, 5e4), ylim=(0, 104))
         axes.set_ylabel("First tier (%)" if (number - 1) % columns == 0 else "")
+        axes.set_xticks([1, 10, 100, 1000, 10_000], ["1", "10", "100", "1k", "10k"])
         axes.grid(alpha=0.25)
     handles = [Line2D([], [], fillstyle="none", markeredgewidth=1.2, **style) for style in styles.values()]
     figure.legend(handles, list(styles), loc="outside lower center", ncols=4)
