@@ -106,7 +106,7 @@ def test_jobs_are_held_to_the_machines_memory_and_one_gpu(checkout):
 
 def test_jobs_run_the_checkouts_code_and_not_an_installed_copy(checkout):
     with (checkout / "workflow_scripts/shapeseek/datasets/generation.py").open("a") as module:
-        module.write("print('this checkout')\n")
+        module.write("    print('this checkout')\n")  # the last line of `generate`
     checkout.run("results/demo/generated.json", "--config", "datasets={demo: {generate: {classes: 2}}}")
     assert "this checkout" in (checkout / "logs/demo/generated.log").read_text()
 
