@@ -9,17 +9,18 @@ dependencies:
   - pip:
       - --extra-index-url https://download.pytorch.org/whl/cpu
       - faiss-cpu>=1.9
+      - fastapi>=0.115
+      - filelock>=3.16
       - h5py>=3.11
       - huggingface-hub>=0.30
-      - lxml>=5
       - mapbox-earcut>=2
       - matplotlib>=3.9
-      - networkx>=3
       - numba>=0.61
       - numpy>=2
       - opentsne>=1.0.2
       - pandas>=2.2
       - pebble>=5.1
+      - pillow>=11
       - psutil>=6
       - pydantic>=2.8
       - pykdtree>=1.4
@@ -31,3 +32,4 @@ dependencies:
       - torch>=2.13
       - tqdm>=4.66
       - trimesh>=5.2
+      - uvicorn>=0.30

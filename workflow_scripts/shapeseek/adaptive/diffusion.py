@@ -5,73 +5,69 @@ al.'s manifold, this adapts the distance to the database without labels. A query
 the same rule against the stored vectors, and changes none of them.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from shapeseek.arrays import Array
 from shapeseek.search.distances import unit_rows
+from shapeseek.search.neighbours import CosineSearch
 
 _SHARPNESS = 3  # the power of the cosine that weighs an edge
 _ONE_SIDED = 0.2  # the weight of an edge that its other end does not return
 _STEPS = 50
-_BLOCK_ENTRIES = 2**24
+_COLUMNS = 32  # diffused at a time, so that they stay in the processor's cache
 
 
 @dataclass(frozen=True)
 class Diffusion:
-    vectors: Array  # (n, d), of unit length
-    diffused: Array  # (n, d)
-    reach: Array  # (n,): the cosine to each shape's last neighbour
-    degree: Array  # (n,)
+    codes: Array  # float16 (n, 2, d): the database's own and diffused unit vectors, for the distance "reranked"
+    nodes: Array  # float32 (n, 3): the cosine to each shape's last neighbour, its degree, and its diffused length
     neighbours: int
     strength: float
 
     @classmethod
-    def fit(cls, vectors: Array, neighbours: int, strength: float) -> "Diffusion":
-        """Solve F = X + strength·N F, where N is the graph's normalised adjacency."""
-        neighbours = min(neighbours, len(vectors) - 1)
-        if neighbours == 0:
-            return cls(vectors, vectors, np.ones(1), np.ones(1), 0, strength)
-        rows, cosines = _nearest(vectors, vectors, neighbours, skip_self=True)
+    def fit(cls, vectors: Array, search: CosineSearch, neighbours: int, strength: float) -> "Diffusion":
+        """Solve F = X + strength·N F, where N is the graph's normalised adjacency. `search` is over `vectors`."""
+        from scipy import sparse  # a query does without it
+
+        from shapeseek.planning.machine import cores
+
+        size, width = vectors.shape
+        rows, cosines = search.graph(min(neighbours, size - 1))
         reach = cosines.min(axis=1)
         weights = _weights(rows, cosines, reach)
         degree = weights.sum(axis=1) + 1e-9
-        graph = _normalised(rows, weights, degree) * np.float32(strength)
-        diffused = vectors
-        for _ in range(_STEPS):
-            diffused = vectors + graph @ diffused
-        return cls(vectors, diffused, reach, degree, neighbours, strength)
+        values = (strength * _normalised(rows, weights, degree)).astype(np.float32)
+        graph = sparse.csr_array((values.ravel(), rows.ravel(), np.arange(size + 1) * rows.shape[1]), (size, size))
+        codes = np.empty((size, 2, width), np.float16)
 
-    def codes(self) -> Array:
-        """(n, 2, d): the database's own and diffused unit vectors, for the distance "reranked"."""
-        return np.stack([self.vectors, unit_rows(self.diffused)], axis=1)
+        def diffuse(first: int) -> Array:
+            start = diffused = np.ascontiguousarray(vectors[:, first : first + _COLUMNS])
+            for _ in range(_STEPS):
+                diffused = graph @ diffused
+                diffused += start
+            codes[:, 0, first : first + _COLUMNS], codes[:, 1, first : first + _COLUMNS] = start, diffused
+            return np.einsum("ij,ij->i", diffused, diffused)
 
-    def query_codes(self, queries: Array) -> Array:
-        """The same for unit vectors (q, d) from outside the database."""
-        rows, cosines = _nearest(queries, self.vectors, max(1, self.neighbours), skip_self=False)
-        graph = _normalised(rows, _weights(rows, cosines, self.reach), self.degree)
-        return np.stack([queries, unit_rows(queries + self.strength * (graph @ self.diffused))], axis=1)
+        with ThreadPoolExecutor(cores()) as threads:
+            lengths = np.sqrt(sum(threads.map(diffuse, range(0, width, _COLUMNS))))
+        codes[:, 1] /= np.maximum(lengths, 1e-4)[:, None]
+        return cls(codes, np.column_stack([reach, degree, lengths]).astype(np.float32), neighbours, strength)
 
-
-def _nearest(queries: Array, vectors: Array, count: int, skip_self: bool) -> tuple[Array, Array]:
-    found, size = [], max(1, _BLOCK_ENTRIES // len(vectors))
-    for first in range(0, len(queries), size):
-        cosines = queries[first : first + size] @ vectors.T
-        if skip_self:
-            np.fill_diagonal(cosines[:, first:], -np.inf)
-        rows = np.argpartition(cosines, -count, axis=1)[:, -count:]
-        found.append((rows.copy(), np.take_along_axis(cosines, rows, axis=1)))
-    return np.concatenate([rows for rows, _ in found]), np.concatenate([cosines for _, cosines in found])
+    def query_code(self, vector: Array, search: CosineSearch) -> Array:
+        """(2, d), for a unit vector from outside the database."""
+        rows, cosines = (found[None, : self.neighbours] for found in search.nearest(vector, 10 * self.neighbours))
+        reach, degree, lengths = self.nodes.T
+        weights = _normalised(rows, _weights(rows, cosines, reach), degree) * lengths[rows]
+        return np.vstack([vector, unit_rows(vector + self.strength * weights @ self.codes[rows[0], 1])])
 
 
 def _weights(rows: Array, cosines: Array, reach: Array) -> Array:
-    is_returned = cosines >= reach[rows] - 1e-6
+    is_returned = cosines >= reach[rows] - 1e-4  # what float16 may take from a cosine
     return np.maximum(cosines, 0) ** _SHARPNESS * np.where(is_returned, 1, _ONE_SIDED)
 
 
-def _normalised(rows: Array, weights: Array, degree: Array) -> sparse.csr_array:
-    values = weights / np.sqrt((weights.sum(axis=1, keepdims=True) + 1e-9) * np.maximum(degree[rows], weights))
-    starts = np.arange(len(rows) + 1) * rows.shape[1]
-    return sparse.csr_array((values.ravel().astype(np.float32), rows.ravel(), starts), shape=(len(rows), len(degree)))
+def _normalised(rows: Array, weights: Array, degree: Array) -> Array:
+    return weights / np.sqrt((weights.sum(axis=1, keepdims=True) + 1e-9) * np.maximum(degree[rows], weights))

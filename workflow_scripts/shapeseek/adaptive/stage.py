@@ -15,7 +15,7 @@ _GRAPH_BYTES = 12  # an outside query also needs each shape's reach, degree and 
 def adapt(
     output: Path, descriptors: list[Path], *, ingredients: list[Ingredient], neighbours: int, diffusion: float
 ) -> None:
-    stores = [store.rows(store.split != TRAIN) for store in read_inputs(descriptors)]
+    stores = [store.without(TRAIN) for store in read_inputs(descriptors)]
     start, is_query = time.process_time(), stores[0].split == QUERY
     database, queries = ([store.values[chosen] for store in stores] for chosen in (~is_query, is_query))
     inside, outside = adapted_codes(ingredients, database, queries, neighbours, diffusion)
@@ -27,4 +27,4 @@ def adapt(
         "diffusion": diffusion,
         "bytes": codes[0].nbytes + _GRAPH_BYTES,
     }
-    write_codes(output, stores[0], codes, start, **used if diffusion else {"distance": "cosine"})
+    write_codes(output, stores[0], codes, start, **used if codes.shape[1] == 2 else {"distance": "cosine"})

@@ -4,8 +4,10 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from shapeseek.cli.arguments import add_device, add_jobs, add_timeout
 from shapeseek.cli.output import complain
 from shapeseek.errors import FileError, UserError
+from shapeseek.meshes.suffixes import SUFFIXES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,12 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting of the descriptor: count=20"
     )
-    parser.add_argument(
-        "-j", "--jobs", type=_positive, metavar="N", help="worker processes (default: one for each core)"
-    )
-    parser.add_argument(
-        "--timeout", type=_positive, default=600, metavar="SECONDS", help="for each file (default: 600)"
-    )
+    for add in (add_jobs, add_timeout, add_device):
+        add(parser)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -42,9 +40,11 @@ def run(options: argparse.Namespace) -> int:
         raise FileError(options.output, "it exists and is not a shapeseek store, so it is left as it is")
     options.output.parent.mkdir(parents=True, exist_ok=True)
 
-    paths = [file for path in options.files for file in (shape_files(path).values() if path.is_dir() else [path])]
+    paths = [
+        file for path in options.files for file in (shape_files(path, SUFFIXES).values() if path.is_dir() else [path])
+    ]
     files = {str(path): path for path in paths}
-    store = extract(files, **descriptor.call(), workers=options.jobs or cores(), timeout=options.timeout)
+    store = extract(files, descriptor.call(), options.jobs or cores(), options.timeout, options.device)
     for path, reason in store.left_out.items():
         complain(f"{path}: {reason}")
     if len(store) == 0:
@@ -52,9 +52,3 @@ def run(options: argparse.Namespace) -> int:
     write_store(options.output, "descriptors", replace(store, settings=store.settings | {"descriptor": name}))
     complain(f"wrote {len(store)} of {len(files)} shapes to {options.output}")
     return 1 if store.left_out else 0
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
-    return int(text)

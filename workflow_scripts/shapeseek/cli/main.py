@@ -1,33 +1,46 @@
 """`shapeseek`. Each command loads its libraries only when it runs, so that `--help` is quick."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 
-from shapeseek import __version__
-from shapeseek.cli import describe, evaluate, inspect
+from shapeseek.cli import describe, duplicates, evaluate, index, inspect, query, run, serve
 from shapeseek.cli.output import complain
 from shapeseek.errors import UserError
+from shapeseek.messages import log_to_stderr
+from shapeseek.version import __version__
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="shapeseek", description="Find similar 3D shapes.")
-    parser.add_argument("--version", action="version", version=f"shapeseek {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (inspect, describe, evaluate):
-        command = commands.add_parser(
-            module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
-        )
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
-    options = parser.parse_args(arguments)
+    options = _parse(list(sys.argv[1:] if arguments is None else arguments))
+    log_to_stderr()
     try:
-        return int(options.run(options))
+        status = int(options.run(options))
+        sys.stdout.flush()
+        return status
     except UserError as error:
         complain(f"error: {error}")
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         complain(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
     except KeyboardInterrupt:
         print(file=sys.stderr)
         return 130
     return 1
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="shapeseek", description="Find similar 3D shapes.")
+    parser.add_argument("--version", action="version", version=f"shapeseek {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (index, query, duplicates, serve, inspect, describe, evaluate, run):
+        command = commands.add_parser(
+            module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    if arguments[:1] == ["run"] and not {"-h", "--help"} & set(arguments):
+        return argparse.Namespace(run=run.run, passed_on=arguments[1:])
+    return parser.parse_args(arguments)

@@ -4,8 +4,11 @@ import argparse
 import csv
 import json
 import sys
+import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
+from shapeseek.messages import printable
 from shapeseek.storage.spreadsheet import as_text
 
 
@@ -17,24 +20,39 @@ def show(record: dict[str, Any], style: str) -> None:
     if style == "json":
         print(json.dumps(record))
     elif style == "csv":
-        cells = [
-            as_text(printable(_plain(value, 17))) if not isinstance(value, float) else value
-            for value in record.values()
-        ]
-        csv.writer(sys.stdout, lineterminator="\n").writerows([list(record), cells])
+        show_csv(list(record), [list(record.values())])
     else:
-        width = max(map(len, record))
-        for name, value in record.items():
-            print(f"{name:<{width}}  {printable(_plain(value, 6))}")
+        show_columns([[name, _plain(value, 6)] for name, value in record.items()])
+
+
+def show_csv(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    cells = [
+        [value if isinstance(value, float | None) else as_text(printable(_plain(value, 17))) for value in row]
+        for row in rows
+    ]
+    csv.writer(sys.stdout, lineterminator="\n").writerows([headings, *cells])
+
+
+def show_columns(rows: Sequence[Sequence[str]], indent: str = "") -> None:
+    rows = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True) if width)
+        print(indent + "  ".join(cells).rstrip())
+
+
+def size_cells(size: Any) -> dict[str, Any]:
+    """The columns of a `Size` in CSV."""
+    sides = dict(zip(("length", "width", "height"), size.dimensions, strict=True))
+    return sides | {"area": size.area, "volume": size.volume, "units": size.units}
 
 
 def complain(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def printable(text: str) -> str:
-    """With control characters escaped, so that a file's name cannot drive the terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+def _width(text: str) -> int:
+    return sum((unicodedata.east_asian_width(letter) in "WF") + (not unicodedata.combining(letter)) for letter in text)
 
 
 def _plain(value: Any, digits: int) -> str:

@@ -50,6 +50,13 @@ def list_dataset(layout: Layout) -> Listing:
     return Listing(entries, listing.parents, sum(bool(entry.file) for entry in listing.entries))
 
 
+def class_and_split(name: str) -> tuple[str, str]:
+    """From a path `<class>/…`, `<class>/<split>/…` or `<split>/<class>/…`. Either may be empty."""
+    folders = name.split("/")[:-1]
+    split = next((part for part in folders[:2] if part.lower() in (TRAIN, TEST)), "")
+    return next((part for part in folders if part != split), ""), split.lower()
+
+
 def _with_splits(layout: Layout) -> Listing:
     files = shape_files(layout.folder)
     if layout.queries:
@@ -66,15 +73,12 @@ def _with_splits(layout: Layout) -> Listing:
 
 
 def _from_folders(folder: Path, files: dict[str, Path]) -> list[Entry]:
-    """`<class>/…`, `<class>/<split>/…` or `<split>/<class>/…`."""
     entries = []
     for name, path in files.items():
-        folders = name.split("/")[:-1]
-        split = next((part for part in folders[:2] if part.lower() in (TRAIN, TEST)), "")
-        classes = [part for part in folders if part != split]
-        if not classes:
+        label, split = class_and_split(name)
+        if not label:
             raise FileError(path, f"not in a class folder; {folder} needs one folder for each class")
-        entries.append(Entry(name, name, classes[0], split.lower()))
+        entries.append(Entry(name, name, label, split))
     return entries
 
 

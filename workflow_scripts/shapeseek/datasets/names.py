@@ -9,19 +9,24 @@ from shapeseek.errors import FileError
 
 
 class Names:
-    """A shape answers to its aliases, and to any tail of its path with or without the suffix."""
+    """A shape answers to its aliases, and to any tail of its path with or without the suffix.
+
+    Letter case counts only where it tells two shapes apart.
+    """
 
     def __init__(self, shapes: Iterable[tuple[str, ...]]) -> None:
         """Each tuple is a shape's relative path, and then its aliases."""
         self._exact: dict[str, str] = {}
         self._tails: dict[str, set[str]] = defaultdict(set)
+        self._folded: dict[str, set[str]] = defaultdict(set)
         for path, *aliases in shapes:
             self._exact |= {_plain(name): path for name in (path, *aliases)}
             parts = _plain(path).split("/")
             for first in range(len(parts)):
                 tail = "/".join(parts[first:])
-                self._tails[tail].add(path)
-                self._tails[tail.removesuffix(PurePosixPath(tail).suffix)].add(path)
+                for name in (tail, tail.removesuffix(PurePosixPath(tail).suffix)):
+                    self._tails[name].add(path)
+                    self._folded[name.casefold()].add(path)
 
     def __contains__(self, name: str) -> bool:
         return bool(self._matches(name))
@@ -42,7 +47,7 @@ class Names:
                 return {self._exact[tail]}
             if tail in self._tails and first == 0:
                 return self._tails[tail]
-        return set()
+        return self._folded.get(_plain(name).casefold(), set())
 
 
 def _plain(name: str) -> str:

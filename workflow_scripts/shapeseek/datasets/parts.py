@@ -11,12 +11,12 @@ from shapeseek.datasets.solids import box, cylinder, joined, lathe, moved
 from shapeseek.meshes.shape import Shape
 
 
-def _circle(radius: float, n: int, x: float = 0, y: float = 0) -> Array:
+def circle(radius: float, n: int, x: float = 0, y: float = 0) -> Array:
     angles = np.arange(n) * 2 * np.pi / n + radius + x + 2 * y  # ear clipping leaves cracks where corners line up
     return radius * np.column_stack([np.cos(angles), np.sin(angles)]) + (x, y)
 
 
-def _extruded(outline: Array, holes: Sequence[Array], thickness: float) -> Shape:
+def extruded(outline: Array, holes: Sequence[Array], thickness: float) -> Shape:
     """A plate from z = 0 up. The outline and the holes all run anticlockwise."""
     rings = [outline, *(hole[::-1] for hole in holes)]
     flat, ends = np.concatenate(rings).astype(float), np.cumsum([len(ring) for ring in rings])
@@ -32,7 +32,7 @@ def _leaf(vary: Vary, n: int, length: float, width: float, thickness: float) -> 
     """A rectangle from x = 0 with two bolt holes."""
     outline = np.array([[0, -1], [2, -1], [2, 1], [0, 1]]) * (length / 2, width / 2)
     radius = min(vary(0.07), width / 6, length / 5)
-    return _extruded(outline, [_circle(radius, n, 0.65 * length, side * width / 4) for side in (-1, 1)], thickness)
+    return extruded(outline, [circle(radius, n, 0.65 * length, side * width / 4) for side in (-1, 1)], thickness)
 
 
 def angle_bracket(vary: Vary, n: int) -> Shape:
@@ -51,9 +51,9 @@ def channel_bracket(vary: Vary, n: int) -> Shape:
 def flange(vary: Vary, n: int) -> Shape:
     bore, thickness = vary(0.28), vary(0.14)
     hub, top = bore + vary(0.13), thickness + vary(0.35)
-    bolts = [_circle(0.07, n, *centre) for centre in _circle(0.8, round(vary(6)))]
+    bolts = [circle(0.07, n, *centre) for centre in circle(0.8, round(vary(6)))]
     neck = lathe([(bore, 0.001), (hub, 0.001), (hub, top), (bore, top)], n)
-    return joined(_extruded(_circle(1, 2 * n), [_circle(bore + 0.01, n), *bolts], thickness), neck)
+    return joined(extruded(circle(1, 2 * n), [circle(bore + 0.01, n), *bolts], thickness), neck)
 
 
 def spur_gear(vary: Vary, n: int) -> Shape:
@@ -61,7 +61,7 @@ def spur_gear(vary: Vary, n: int) -> Shape:
 
 
 def hex_bolt(vary: Vary, n: int) -> Shape:
-    return joined(_extruded(_circle(vary(0.45), 6), [], vary(0.3)), cylinder(vary(0.22), -vary(1.8), 0.01, n))
+    return joined(extruded(circle(vary(0.45), 6), [], vary(0.3)), cylinder(vary(0.22), -vary(1.8), 0.01, n))
 
 
 def countersunk_screw(vary: Vary, n: int) -> Shape:
@@ -71,11 +71,11 @@ def countersunk_screw(vary: Vary, n: int) -> Shape:
 
 
 def hex_nut(vary: Vary, n: int) -> Shape:
-    return _extruded(_circle(1, 6), [_circle(vary(0.5), n)], vary(0.8))
+    return extruded(circle(1, 6), [circle(vary(0.5), n)], vary(0.8))
 
 
 def washer(vary: Vary, n: int) -> Shape:
-    return _extruded(_circle(1, 2 * n), [_circle(vary(0.48), n)], vary(0.14))
+    return extruded(circle(1, 2 * n), [circle(vary(0.48), n)], vary(0.14))
 
 
 def _block(vary: Vary, hollow: bool) -> Shape:

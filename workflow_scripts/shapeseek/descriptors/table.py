@@ -8,13 +8,13 @@ _MODEL: Settings = {"model": "facebook/dinov2-small", "revision": "ed25f3a31f016
 
 
 def _views(function: str, **settings: int | str) -> Descriptor:
-    prepare = "shapeseek.views.pretrained:prepare"
     return Descriptor(
         function=f"{_HERE}.views:{function}",
         settings=settings | _MODEL,
         distance="cosine",
         needs_up="up" in settings,
-        prepare=prepare,
+        prepare="shapeseek.views.pretrained:prepare",
+        finish="shapeseek.views.features:pooled_features",
     )
 
 
@@ -37,6 +37,7 @@ DESCRIPTORS = {
     "four-views": _views("upright_views", up="z", count=4, pixels=168),
     "interior": Descriptor(function=f"{_HERE}.interior:interior", needs_surface=True),
     "heat": Descriptor(function=f"{_HERE}.heat:heat", needs_surface=True),
+    "shells": Descriptor(function=f"{_HERE}.shells:shells", distance="cosine"),
     "points": Descriptor(function=f"{_HERE}.points:points", settings={"up": "z", "count": 1024}, needs_up=True),
 }
 DESCRIPTORS |= {

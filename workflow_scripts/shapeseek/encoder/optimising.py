@@ -1,9 +1,11 @@
 """Seeded training. A run that is killed and resumed ends with the very weights of an undisturbed one."""
 
 import hashlib
+import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +19,8 @@ from shapeseek.encoder.tensors import read_tensors, write_tensors
 from shapeseek.errors import FileError, UserError
 
 _WARM_UP = 0.1  # of the steps
+_LEAST_STEPS = 600
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,22 @@ def describe_device(device: torch.device) -> str:
     return torch.cuda.get_device_name(device) if device.type == "cuda" else f"cpu, threads: {torch.get_num_threads()}"
 
 
+def steps_for(shapes: int, epochs: int, most: int) -> int:
+    return min(max(epochs * shapes // Schedule.batch, _LEAST_STEPS), most)
+
+
+@contextmanager
+def training_run(output: Path, code: str, device: str) -> Iterator[tuple[torch.device, Resume]]:
+    """For a block that trains and then writes `output`. Until it has, progress is kept beside that file.
+
+    The progress is no output itself, so Snakemake leaves it when it clears up after a killed job.
+    """
+    chosen, resume, start = choose_device(device), Resume(output.with_suffix(".progress"), code), time.perf_counter()
+    yield chosen, resume
+    resume.path.unlink(missing_ok=True)
+    _log.info("trained on %s in %.0f s", chosen, time.perf_counter() - start)
+
+
 def optimise(
     model: nn.Module, loss_of: Callable[[Array], Tensor], count: int, schedule: Schedule, resume: Resume | None
 ) -> None:
@@ -63,7 +83,7 @@ def optimise(
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=schedule.weight_decay, fused=True)
     run = f"{schedule} {resume and resume.task}"
     first = _restore(resume.path, run, model, optimiser) if resume else 0
-    saved_at = time.monotonic()
+    started = saved_at = time.monotonic()
     model.train()
     for step in range(first, schedule.steps):
         torch.manual_seed(schedule.seed * 1_000_003 + step)
@@ -74,7 +94,8 @@ def optimise(
         optimiser.step()
         if resume and time.monotonic() - saved_at >= resume.every_seconds:
             _save(resume.path, run, step + 1, model, optimiser)
-            print(f"step {step + 1} of {schedule.steps}: loss {loss.item():.4f}", flush=True)
+            left = (time.monotonic() - started) * (schedule.steps - step - 1) / (step + 1 - first)
+            _log.info("step %d of %d: loss %.4f, %.0f s left", step + 1, schedule.steps, loss.item(), left)
             saved_at = time.monotonic()
     model.eval()
 
@@ -110,7 +131,7 @@ def _restore(path: Path, run: str, model: nn.Module, optimiser: torch.optim.Opti
     try:
         tensors, notes = read_tensors(path)
     except FileError:
-        print(f"{path} is damaged: training starts again")
+        _log.warning("%s is damaged: training starts again", path)
         return 0
     if notes.get("run") != run:
         return 0
@@ -124,5 +145,5 @@ def _restore(path: Path, run: str, model: nn.Module, optimiser: torch.optim.Opti
         }
         state["state"][number] = moments | {"step": tensors[f"optimiser/{number}/step"]}
     optimiser.load_state_dict(state)
-    print(f"resuming at step {notes['step']}", flush=True)
+    _log.info("resuming at step %d", notes["step"])
     return int(notes["step"])

@@ -18,7 +18,7 @@ from shapeseek.storage.store import Store, read_store
 def read_scored_shapes(path: Path) -> Store:
     """The codes of the test shapes and of any separate queries."""
     store = read_store(path, "codes")
-    return store.rows(store.split != TRAIN)
+    return store.without(TRAIN)
 
 
 def distances_between(queries: Store, items: Store) -> Distances:

@@ -1,6 +1,6 @@
 """An ensemble that predicts one class, places it in the plane, and knows when to distrust that place."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from shapeseek.arrays import Array
 from shapeseek.encoder.optimising import Resume, Schedule, optimise
-from shapeseek.labelled.networks import FEATURES, Member, VectorMember, VoxelMember
+from shapeseek.labelled.networks import FEATURES, DepthMember, Member, VectorMember, VoxelMember
 from shapeseek.labelled.placement import class_layout, place
 
 _BATCH = 64
@@ -29,16 +29,22 @@ class Prediction:
 
 
 class Classifier(nn.Module):
-    """An input of shape (n, 3) is points of an upright shape, and any other a vector."""
+    """An input of shape (n, 3) is points of an upright shape, and any other a vector.
+
+    Points become voxels, but depth pictures for the inputs whose numbers are in `depths`.
+    """
 
     centres: Tensor
     prototypes: Tensor
     least_likeness: Tensor
 
-    def __init__(self, shapes: Sequence[Sequence[int]], classes: int) -> None:
+    def __init__(self, shapes: Sequence[Sequence[int]], classes: int, depths: Collection[int] = ()) -> None:
         super().__init__()
         self.members: list[Member] = [
-            VoxelMember(classes) if len(shape) == 2 else VectorMember(shape[0], classes) for shape in shapes
+            (DepthMember if number in depths else VoxelMember)(classes)
+            if len(shape) == 2
+            else VectorMember(shape[0], classes)
+            for number, shape in enumerate(shapes)
         ]
         self.networks = nn.ModuleList(self.members)
         self.register_buffer("centres", torch.zeros(classes, 2))
@@ -67,12 +73,17 @@ class Classifier(nn.Module):
 
 
 def train_classifier(
-    inputs: Sequence[Array], classes: Array, schedule: Schedule, device: torch.device, resume: Resume | None = None
+    inputs: Sequence[Array],
+    classes: Array,
+    schedule: Schedule,
+    device: torch.device,
+    resume: Resume | None = None,
+    depths: Collection[int] = (),
 ) -> Classifier:
     """`inputs` are float32 arrays with a row for each of `classes`, which are numbers from 0."""
     torch.manual_seed(schedule.seed)
     sizes = np.bincount(classes)
-    model = Classifier([values.shape[1:] for values in inputs], len(sizes)).to(device)
+    model = Classifier([values.shape[1:] for values in inputs], len(sizes), depths).to(device)
     tensors, targets = (
         [torch.as_tensor(values, device=device) for values in inputs],
         torch.as_tensor(classes, device=device),
@@ -87,7 +98,7 @@ def train_classifier(
         logits = torch.cat([member(values[rows])[1] for member, values in zip(model.members, tensors, strict=True)])
         return functional.cross_entropy(logits, targets[rows].repeat(len(tensors)), label_smoothing=_SMOOTHING)
 
-    optimise(model, loss_of, len(draws), schedule, resume and resume.of(None, *inputs, classes))
+    optimise(model, loss_of, len(draws), schedule, resume and resume.of(depths, *inputs, classes))
     _calibrate(model, inputs, classes)
     return model
 

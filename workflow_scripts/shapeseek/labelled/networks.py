@@ -1,6 +1,8 @@
 """The members of the classifier: one network for each of its inputs."""
 
+from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +12,8 @@ from shapeseek.encoder.precision import fastest_dtype
 FEATURES = 256
 _GRID = 32
 _CONVOLUTIONS = ((1, 32, 4, 2), (32, 48, 3, 2), (48, 48, 3, 1), (48, 96, 3, 2), (96, 96, 3, 1))
+_PIXELS, _EDGE = 48, 0.999
+_DEPTH_CONVOLUTIONS = ((2, 32, 4, 2), (32, 64, 3, 2), (64, 64, 3, 1), (64, 128, 3, 2), (128, 128, 3, 2))
 _FILL = 0.9  # of the grid, which leaves room for stretching
 _STRETCH, _SHIFT = 0.15, 0.02
 
@@ -58,27 +62,75 @@ class VectorMember(Member):
         return scaled + 0.3 * torch.randn_like(scaled) if self.training else scaled
 
 
-class VoxelMember(Member):
-    """For points (batch, n, 3) of upright shapes, Z up. They are varied first and turned into voxels afterwards."""
+class PointsMember(Member):
+    """For points (batch, n, 3) of upright shapes, Z up. They are varied first and drawn afterwards."""
 
-    def __init__(self, classes: int) -> None:
-        body: list[nn.Module] = []
-        for inputs, outputs, size, stride in _CONVOLUTIONS:
-            body += [
-                nn.Conv3d(inputs, outputs, size, stride, 1, bias=False),
-                nn.BatchNorm3d(outputs),
-                nn.ReLU(inplace=True),
-            ]
-        super().__init__([*body, nn.Flatten()], outputs * (_GRID // 8) ** 3, classes)
-        self.to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
+    def drawn(self, points: Tensor) -> Tensor:
+        raise NotImplementedError
 
     def prepared(self, inputs: Tensor) -> Tensor:
-        return voxels(_varied(inputs) if self.training else inputs).contiguous(memory_format=torch.channels_last_3d)
+        return self.drawn(_varied(inputs) if self.training else inputs)
 
     def equivalents(self, inputs: Tensor) -> list[Tensor]:
         """All quarter turns about Z, and their mirror images."""
         orders = product(([0, 1, 2], [1, 0, 2]), (1, -1), (1, -1))
         return [inputs[..., order] * inputs.new_tensor([x, y, 1]) for order, x, y in orders]
+
+
+class VoxelMember(PointsMember):
+    def __init__(self, classes: int) -> None:
+        body = _convolutions(nn.Conv3d, nn.BatchNorm3d, _CONVOLUTIONS)
+        super().__init__(body, _CONVOLUTIONS[-1][1] * (_GRID // 8) ** 3, classes)
+        self.to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
+
+    def drawn(self, points: Tensor) -> Tensor:
+        return voxels(points).contiguous(memory_format=torch.channels_last_3d)
+
+
+class DepthMember(PointsMember):
+    """One network sees six depth pictures. It is as accurate as the voxels, and errs on other shapes."""
+
+    def __init__(self, classes: int) -> None:
+        body = [*_convolutions(nn.Conv2d, nn.BatchNorm2d, _DEPTH_CONVOLUTIONS), _JoinSides()]
+        super().__init__(body, 3 * _DEPTH_CONVOLUTIONS[-1][1] * (_PIXELS // 16) ** 2, classes)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def drawn(self, points: Tensor) -> Tensor:
+        return depth_pictures(points)
+
+
+class _JoinSides(nn.Module):
+    """The strongest features of the four sides, then those of the top and of the bottom."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        views = features.unflatten(0, (-1, 6))
+        return torch.cat([views[:, :4].amax(dim=1), views[:, 4], views[:, 5]], dim=1)
+
+
+def _convolutions(convolution: Any, normalisation: Any, sizes: Sequence[tuple[int, ...]]) -> list[nn.Module]:
+    body: list[nn.Module] = []
+    for inputs, outputs, size, stride in sizes:
+        body += [
+            convolution(inputs, outputs, size, stride, 1, bias=False),
+            normalisation(outputs),
+            nn.ReLU(inplace=True),
+        ]
+    return [*body, nn.Flatten()]
+
+
+def depth_pictures(points: Tensor) -> Tensor:
+    """(batch × 6, 2, P, P): the nearest point in each pixel from each side, and the same with the gaps filled."""
+    x, y, z = (points * _FILL + 0.5).clamp(0, _EDGE).unbind(2)
+    far_x, far_y = _EDGE - x, _EDGE - y
+    across, down = torch.stack([y, far_y, far_x, x, x, x], dim=1), torch.stack([z, z, z, z, y, far_y], dim=1)
+    pixels = (across * _PIXELS).long() * _PIXELS + (down * _PIXELS).long()
+    nearness = torch.stack([x, far_x, y, far_y, z, 1 - z], dim=1) + 0.5
+    pictures = points.new_zeros(len(points), 6, _PIXELS**2).scatter_reduce_(2, pixels, nearness, "amax")
+    pictures = pictures.view(-1, _PIXELS, _PIXELS)
+    wide = nn.functional.pad(pictures, (1, 1, 1, 1))  # by slices, as pooling is several times slower
+    wide = wide[..., :-2].maximum(wide[..., 1:-1]).maximum(wide[..., 2:])
+    filled = wide[:, :-2].maximum(wide[:, 1:-1]).maximum(wide[:, 2:])
+    return torch.stack([pictures, filled], dim=3).permute(0, 3, 1, 2)
 
 
 def voxels(points: Tensor) -> Tensor:

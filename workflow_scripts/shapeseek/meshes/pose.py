@@ -15,7 +15,9 @@ def centred(shape: Shape) -> Shape:
 
 
 def covariance(shape: Shape) -> Array:
-    """(3, 3): the second moments of a surface about the origin (continuous PCA)."""
+    """(3, 3): the second moments of a surface about the origin (continuous PCA), or those of a cloud's points."""
+    if shape.is_cloud:
+        return shape.vertices.T @ shape.vertices / len(shape.vertices)
     a, b, c = shape.corners()
     weights = shape.areas[:, None] / (12 * shape.areas.sum())
     return np.sum([(points * weights).T @ points for points in (a, b, c, a + b + c)], axis=0)
@@ -26,8 +28,14 @@ def principal_pose(shape: Shape) -> tuple[Shape, Array]:
 
     Each axis points to the side of the farther extreme, so the pose may be a mirror image.
     """
+    return principal_frame(shape)[:2]
+
+
+def principal_frame(shape: Shape) -> tuple[Shape, Array, Array]:
+    """As `principal_pose`, and the axes as columns."""
     shape = centred(shape)
     variances, axes = np.linalg.eigh(covariance(shape))
     turned = Shape(shape.vertices @ axes[:, ::-1], shape.faces)
     low, high = turned.bounds()
-    return Shape(turned.vertices * np.where(high + low < 0, -1, 1), shape.faces), np.maximum(variances[::-1], 0)
+    signs = np.where(high + low < 0, -1, 1)
+    return Shape(turned.vertices * signs, shape.faces), np.maximum(variances[::-1], 0), axes[:, ::-1] * signs

@@ -2,17 +2,21 @@
 
 import codecs
 import stat
+from dataclasses import replace
 from pathlib import Path
 
 from shapeseek.errors import FileError, ShapeError
+from shapeseek.meshes.census import check_census
 from shapeseek.meshes.cleaning import clean
-from shapeseek.meshes.formats import obj, off, ply, stl
+from shapeseek.meshes.companions import GLTF_SUFFIXES
+from shapeseek.meshes.formats import clouds, obj, off, ply, stl, threemf
+from shapeseek.meshes.limits import check_bytes, check_faces
 from shapeseek.meshes.shape import Shape
-from shapeseek.meshes.suffixes import SUFFIXES
+from shapeseek.meshes.suffixes import obstacle
 
-MOST_BYTES = 4 * 2**30
-
-_PARSERS = {".off": off.parse, ".obj": obj.parse, ".stl": stl.parse, ".ply": ply.parse}
+_PARSERS = {".off": off.parse, ".obj": obj.parse, ".stl": stl.parse, ".ply": ply.parse, ".xyz": clouds.parse_xyz}
+_READERS = {".3mf": threemf.read, ".npy": clouds.read_npy}
+_CLOUD_SUFFIXES = (".ply", ".xyz", ".npy")
 _IMPOSTORS = {
     (b"<!doctype html", b"<html"): "not a mesh but a web page, perhaps from a failed download",
     (b"version https://git-lfs",): "not a mesh but a Git LFS pointer; run 'git lfs pull'",
@@ -23,37 +27,44 @@ _IMPOSTORS = {
 def read_shape(path: Path) -> Shape:
     """Read and clean one file, in its own units. Raises `FileError`."""
     try:
-        return clean(_parse(path))
+        parsed = _checked(path)
+        return replace(clean(parsed), unit=parsed.unit)
     except ShapeError as error:
         raise FileError(path, str(error)) from error
     except OSError as error:
         raise FileError(path, error.strerror or str(error)) from error
 
 
-def _parse(path: Path) -> Shape:
+def _checked(path: Path) -> Shape:
     status, suffix = path.stat(), path.suffix.lower()
     if not stat.S_ISREG(status.st_mode):
         raise ShapeError("not a file")
-    if suffix not in SUFFIXES:
-        raise ShapeError(f"not a supported format ({', '.join(SUFFIXES)})")
-    if status.st_size > MOST_BYTES:
-        raise ShapeError(f"larger than the limit of {MOST_BYTES:,} bytes")
-    data = path.read_bytes()
-    if not data or data.isspace():
+    if reason := obstacle(suffix):
+        raise ShapeError(reason)
+    check_bytes(status.st_size)
+    check_census(path, suffix, status.st_size)
+    with path.open("rb") as file:
+        opening = file.read(4096).lstrip().lower()
+    if not opening and status.st_size <= 4096:
         raise ShapeError("no geometry: the file is empty")
     try:
-        if suffix in _PARSERS:
-            shape = _PARSERS[suffix](data)
-        else:
-            from shapeseek.meshes.formats import scenes  # trimesh is slow to import
-
-            shape = scenes.parse(data, path, MOST_BYTES)
+        shape = _parse(path, suffix)
     except ShapeError as error:
-        opening = data[:256].lstrip().lower()
         for signatures, cause in _IMPOSTORS.items():
             if opening.startswith(signatures):
                 raise ShapeError(cause) from error
         raise
-    if shape.is_cloud and len(shape.vertices) and suffix != ".ply":
-        raise ShapeError("vertices but no faces; if it is meant as a point cloud, save it as PLY")
+    if shape.is_cloud and len(shape.vertices) and suffix not in _CLOUD_SUFFIXES:
+        raise ShapeError("vertices but no faces; if it is meant as a point cloud, save it as PLY or XYZ")
+    check_faces(len(shape.faces))
     return shape
+
+
+def _parse(path: Path, suffix: str) -> Shape:
+    if suffix in _PARSERS:
+        return _PARSERS[suffix](path.read_bytes())
+    if suffix in _READERS:
+        return _READERS[suffix](path)
+    from shapeseek.meshes.formats import cad, gltf  # trimesh is slow to import
+
+    return gltf.read(path) if suffix in GLTF_SUFFIXES else cad.read(path)

@@ -11,6 +11,7 @@ _LIGHT = np.array([-0.35, 0.55, 0.76])
 _SUPERSAMPLING = 2
 _FILL = 0.94  # of the picture's side
 _BEAD = 0.018  # the radius of a cloud's points, as a fraction of its size
+_MOST_BEADS = 30_000  # more would only hide each other
 _OCTAHEDRON = np.array([[x, y, z] for x in (0, 3) for y in (1, 4) for z in (2, 5)])
 
 
@@ -32,7 +33,7 @@ def render(shape: Shape, up: str, colour: tuple[float, float, float], pixels: in
 
 def shaded_views(shape: Shape, cameras: Array, pixels: int) -> Array:
     """float32 (views, 2, pixels, pixels): each pixel's brightness on black, and how much of it the shape covers."""
-    shape = _beads(shape.fitted()) if shape.is_cloud else shape.fitted()
+    shape = beads(shape.fitted()) if shape.is_cloud else shape.fitted()
     size, normals = pixels * _SUPERSAMPLING, shape.area_vectors / np.maximum(shape.areas, 1e-300)[:, None]
     views = np.zeros((len(cameras), 2, pixels, pixels), np.float32)
     for view, rotation in zip(views, cameras, strict=True):
@@ -65,7 +66,11 @@ def _shade(faces: Array, normals: Array, towards: Array, light: Array, view: Arr
                 view[1, row, column] += share
 
 
-def _beads(cloud: Shape) -> Shape:
-    corners = cloud.vertices[:, None] + _BEAD * np.vstack([np.eye(3), -np.eye(3)])
+def beads(cloud: Shape) -> Shape:
+    """A small octahedron for each point of a cloud of size 1."""
+    points = cloud.vertices
+    if len(points) > _MOST_BEADS:
+        points = points[np.random.default_rng(0).choice(len(points), _MOST_BEADS, replace=False)]
+    corners = points[:, None] + _BEAD * np.vstack([np.eye(3), -np.eye(3)])
     faces = _OCTAHEDRON + 6 * np.arange(len(corners))[:, None, None]
     return Shape(corners.reshape(-1, 3), faces.reshape(-1, 3))

@@ -15,6 +15,7 @@ class Shape:
 
     vertices: Array
     faces: Array
+    unit: float | None = None  # millimetres in one unit, if it is just as read from a file that declares this
 
     @classmethod
     def cloud(cls, points: Array) -> "Shape":

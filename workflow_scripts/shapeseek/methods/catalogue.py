@@ -1,49 +1,92 @@
 """The built-in descriptors, reducers and methods, joined with those of the configuration."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from itertools import product
 from typing import Any
 
 from shapeseek.descriptors.table import DESCRIPTORS
 from shapeseek.errors import UserError
 from shapeseek.methods import kobayashi, own, wang
-from shapeseek.methods.recipes import Adaptive, Descriptor, Labelled, Method, Recipe, Reducer
-from shapeseek.planning.config import Config
+from shapeseek.methods.recipes import Adaptive, Descriptor, Ingredient, Labelled, Method, Recipe, Reducer
 from shapeseek.planning.validation import Model, overridden, require_known, validated
 from shapeseek.reduction.table import REDUCERS
 
 _CORPUS_WORDS = ("self", "generic", "extra")
+Entries = Mapping[str, dict[str, Any]]
+_NONE: Entries = {}
 
 
-@dataclass(frozen=True)
 class Catalogue:
-    descriptors: dict[str, Descriptor]
-    reducers: dict[str, Reducer]
-    methods: dict[str, Recipe]  # each with all the settings of its reducer
-    variants: list[str]  # the methods that the configuration adds or changes
+    """The arguments are the configuration's keys of those names. Without any, it holds what is built in."""
 
-    @classmethod
-    def of(cls, config: Config) -> "Catalogue":
-        built_in = {name: _with_model(item, config.vision_model) for name, item in DESCRIPTORS.items()}
-        descriptors = _extended(Descriptor, built_in, config.descriptors, "descriptors")
-        reducers = _extended(Reducer, REDUCERS, config.reducers, "reducers")
-        recipes = wang.recipes(config.settings == "paper") | kobayashi.recipes() | own.recipes()
-        if config.steps:
-            recipes |= {
-                name: item | {"steps": config.steps} for name, item in recipes.items() if _model(item) is not Adaptive
-            }
-        variants: list[str] = []
-        for name, entry in config.methods.items():
-            for variant, changes in _swept(name, entry).items():
-                recipes[variant] = _derived(name, changes, recipes)
-                variants.append(variant)
-        catalogue = cls(descriptors, reducers, {}, variants)
-        for name, recipe in recipes.items():
-            catalogue.methods[name] = catalogue._completed(recipe, f"methods.{name}", config)
-        return catalogue
+    def __init__(
+        self,
+        *,
+        vision_model: str = "",
+        settings: str = "quick",
+        steps: int | None = None,
+        datasets: Collection[str] = (),
+        descriptors: Entries = _NONE,
+        reducers: Entries = _NONE,
+        methods: Entries = _NONE,
+    ) -> None:
+        built_in = {name: _with_model(item, vision_model) for name, item in DESCRIPTORS.items()}
+        self.descriptors = _extended(Descriptor, built_in, descriptors, "descriptors")
+        self.reducers = _extended(Reducer, REDUCERS, reducers, "reducers")
+        self.variants: list[str] = []  # the methods that the configuration adds or changes
+        recipes = wang.recipes(settings == "paper") | kobayashi.recipes() | own.recipes()
+        recipes = {name: _with_steps(recipe, steps) for name, recipe in recipes.items()}
+        for name, entry in methods.items():
+            variants = _variants(name, entry, recipes)
+            recipes |= {key: _with_steps(item, item.get("steps") or steps) for key, item in variants.items()}
+            self.variants += variants
+        # Each has all the settings of its reducer.
+        self.methods = {name: self._completed(item, f"methods.{name}", datasets) for name, item in recipes.items()}
 
-    def _completed(self, recipe: dict[str, Any], where: str, config: Config) -> Recipe:
+    def ingredients(self, recipe: Recipe, nonrigid: bool, points: bool, upright: bool) -> list[Ingredient]:
+        """The descriptors that a method reads. On point clouds, a joined method does without those of surfaces."""
+        if isinstance(recipe, Method):
+            return [Ingredient(descriptor=recipe.descriptor)]
+        if recipe.ingredients is None:
+            return [Ingredient(**item) for item in own.classifier_inputs(nonrigid, points, upright)]
+        usable = [
+            item for item in recipe.ingredients if not (points and self.descriptors[item.descriptor].needs_surface)
+        ]
+        return usable or recipe.ingredients
+
+    def view(self, method: Method) -> dict[str, bool]:
+        """The fields of a `features.View`."""
+        descriptor = self.descriptors[method.descriptor]
+        return descriptor.model_dump(include={"multiresolution", "standardise"}) | {
+            "square_root": method.square_root,
+            "unit_length": descriptor.distance == "cosine" and method.reducer is not None,
+        }
+
+    def distance(self, method: Method) -> str:
+        """Between its codes."""
+        return method.distance or ("l2" if method.reducer else self.descriptors[method.descriptor].distance)
+
+    def reduction(self, method: Method) -> dict[str, Any]:
+        """The settings of `reduction.stage.embedded`."""
+        return {
+            "dims": method.dims,
+            "view": self.view(method),
+            "distance": self.descriptors[method.descriptor].distance,
+            "function": self.reducers[str(method.reducer)].function,
+            "settings": method.reducer_settings,
+        }
+
+    def refinement(self, method: Method) -> dict[str, Any]:
+        """The settings of `labels.stage.refined`."""
+        return method.model_dump(include={"remove_outliers", "attraction", "scale", "sigma", "k", "iterations"})
+
+    def training(self, method: Method) -> dict[str, Any]:
+        """The settings of `encoder.stage.train_on` that belong to the method."""
+        settings = method.model_dump(include={"width", "regression", "steps"})
+        return settings | {"intervals": method.M, "logarithm": self.descriptors[method.descriptor].logarithm}
+
+    def _completed(self, recipe: dict[str, Any], where: str, datasets: Collection[str]) -> Recipe:
         method = validated(_model(recipe), recipe, f"{where}.")
         if not isinstance(method, Method):
             for ingredient in method.ingredients or []:
@@ -51,7 +94,7 @@ class Catalogue:
             return method
         require_known(method.descriptor, self.descriptors, "descriptor", where)
         for name in method.corpus:
-            require_known(name, [*_CORPUS_WORDS, *config.datasets], "corpus", where)
+            require_known(name, [*_CORPUS_WORDS, *datasets], "corpus", where)
         multiresolution = self.descriptors[method.descriptor].multiresolution
         if method.levels and not multiresolution:
             raise UserError(f"{where}.levels needs a multiresolution descriptor")
@@ -73,13 +116,17 @@ def _model(recipe: dict[str, Any]) -> type[Recipe]:
     return Adaptive if encoder == "adaptive" else Labelled if encoder == "classifier" else Method
 
 
+def _with_steps(recipe: dict[str, Any], steps: int | None) -> dict[str, Any]:
+    return recipe | {"steps": steps} if steps and _model(recipe) is not Adaptive else recipe
+
+
 def _with_model(descriptor: Descriptor, model: str) -> Descriptor:
     if model and "model" in descriptor.settings:
         return descriptor.model_copy(update={"settings": descriptor.settings | {"model": model}})
     return descriptor
 
 
-def _extended(model: type[Model], table: dict[str, Model], entries: dict[str, Any], section: str) -> dict[str, Model]:
+def _extended(model: type[Model], table: dict[str, Model], entries: Entries, section: str) -> dict[str, Model]:
     """An entry inherits from its `base` or, if it bears a known name, from that."""
     table = dict(table)
     for name, entry in entries.items():
@@ -94,37 +141,31 @@ def _extended(model: type[Model], table: dict[str, Model], entries: dict[str, An
     return table
 
 
-def _swept(name: str, entry: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    """One entry for each combination in `sweep`, named like `mine-k5-M20`. Reducer settings may be swept too."""
+def _variants(name: str, entry: dict[str, Any], recipes: Entries) -> dict[str, dict[str, Any]]:
+    """One recipe for each combination in `sweep`, named like `mine-k5-M20`. Reducer settings may be swept too."""
     entry = dict(entry)
-    sweep = entry.pop("sweep", {})
+    sweep, base = entry.pop("sweep", {}), entry.pop("base", name if name in recipes else None)
     if not isinstance(sweep, dict) or not all(isinstance(values, list) and values for values in sweep.values()):
         raise UserError(f"methods.{name}.sweep must map each key to a list of values")
-    variants = {}
+    if base is not None:
+        require_known(str(base), recipes, "base", f"methods.{name}")
+    inherited = {} if base is None else recipes[base]
+    model, variants = _model(inherited | entry), {}
     for values in product(*sweep.values()):
         changes, label = dict(entry), name
         for key, value in zip(sweep, values, strict=True):
             label += "-" + re.sub(
                 r"[^A-Za-z0-9_.-]", "", f"{value}" if key in ("descriptor", "reducer") else f"{key}{value}"
             )
-            if any(key in model.model_fields for model in (Method, Labelled)) or key == "diffusion":
-                changes[key] = value
-            else:
+            if model is Method and key not in model.model_fields:
                 changes["reducer_settings"] = changes.get("reducer_settings", {}) | {key: value}
-        variants[label] = changes
+            else:
+                changes[key] = value
+        variants[label] = changes if base is None else _derived(base, inherited, changes)
     return variants
 
 
-def _derived(name: str, changes: dict[str, Any], recipes: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    changes = dict(changes)
-    base = changes.pop("base", name if name in recipes else None)
-    if base is None:
-        return changes
-    require_known(str(base), recipes, "base", f"methods.{name}")
-    inherited = dict(recipes[base])
-    if "neighbours" in changes.get("reducer_settings", {}) and _model(inherited) is Adaptive:
-        changes |= changes.pop("reducer_settings")  # a sweep cannot tell whose setting this is
-    if "reducer" in changes:
-        inherited.pop("reducer_settings", None)
-    notes = [inherited.get("departures"), f"{base} with its {', '.join(changes)} changed" if changes else ""]
-    return inherited | {"departures": "; ".join(filter(None, notes))} | changes
+def _derived(base: str, inherited: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in inherited.items() if key != "reducer_settings" or "reducer" not in changes}
+    notes = [kept.get("departures"), f"{base} with its {', '.join(changes)} changed" if changes else ""]
+    return kept | {"departures": "; ".join(filter(None, notes))} | changes

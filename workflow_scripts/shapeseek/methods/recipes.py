@@ -21,6 +21,9 @@ class Descriptor(Strict):
     needs_surface: bool = False
     needs_up: bool = False  # its setting `up` comes from the data set
     prepare: FunctionName | None = None  # runs once with the settings, before any shape
+    finish: FunctionName | None = (
+        None  # a second step, which may run on a GPU: takes that array, `device` and the settings
+    )
     multiresolution: bool = False  # apply the function to six alpha shapes
     standardise: bool = False  # scale each number by the training split's mean and deviation
     logarithm: bool = False  # the networks take the logarithms of the magnitudes
@@ -31,9 +34,11 @@ class Descriptor(Strict):
             raise ValueError("give either function or file, or the base to inherit one from")
         return self
 
-    def call(self) -> dict[str, Any]:
+    def call(self, up: str | None = None) -> dict[str, Any]:
         """The function and settings that a worker applies to each shape."""
-        call = self.model_dump(include={"function", "settings", "prepare"})
+        call = self.model_dump(include={"function", "settings", "prepare", "finish"})
+        if self.needs_up and up:
+            call["settings"]["up"] = up
         if self.multiresolution:
             call["settings"]["feature"] = self.function
             call["function"] = "shapeseek.descriptors.multiresolution:multiresolution"
@@ -91,6 +96,7 @@ class Ingredient(Strict):
     dims: PositiveInt | None = None  # project it on this many principal axes, and scale it to unit length
     whitening: Annotated[float, Field(ge=0, le=1)] = 0.0
     as_points: bool = False  # a classifier reads it as upright points, and not as a vector
+    drawn_as: Literal["voxels", "depths"] = "voxels"  # what it makes of those points
 
 
 Ingredients = Annotated[list[Ingredient], Field(min_length=1)]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from shapeseek.errors import UserError
+from shapeseek.messages import log_to_stderr
 
 
 @contextmanager
@@ -20,6 +21,7 @@ def logged(snakemake: Any) -> Iterator[TextIO]:
     with os.fdopen(os.dup(2), "w") as terminal, Path(snakemake.log[0]).open("w") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
+        log_to_stderr()
         try:
             yield terminal
         except Exception as error:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from shapeseek.errors import UserError
-from shapeseek.methods import own
 from shapeseek.methods.catalogue import Catalogue
 from shapeseek.methods.recipes import Descriptor, Ingredient, Labelled, Method, Recipe
 from shapeseek.planning.config import Config
@@ -11,11 +10,13 @@ from shapeseek.planning.datasets import Datasets
 from shapeseek.planning.digest import digest
 from shapeseek.planning.validation import require_known
 
+_CATALOGUE_KEYS = {"vision_model", "settings", "steps", "datasets", "descriptors", "reducers", "methods"}
+
 
 class Methods:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.catalogue = Catalogue.of(config)
+        self.catalogue = Catalogue(**config.model_dump(include=_CATALOGUE_KEYS))
         self.datasets = Datasets(config)
         # Methods that differ only in later stages share an embedding or a classifier, named after the first of them.
         self._owner: dict[str, str] = {}
@@ -46,19 +47,8 @@ class Methods:
         return recipe.uses_network if isinstance(recipe, Method) else isinstance(recipe, Labelled)
 
     def ingredients(self, dataset: str, method: str) -> list[Ingredient]:
-        """The descriptors that a method reads. On point clouds, a joined method does without those of surfaces."""
-        recipe, facts = self.recipe(method), self.datasets[dataset]
-        if isinstance(recipe, Method):
-            return [Ingredient(descriptor=recipe.descriptor)]
-        if recipe.ingredients is None:
-            return [
-                Ingredient(**item)
-                for item in own.classifier_inputs(facts.kind == "nonrigid", facts.points, bool(facts.up))
-            ]
-        usable = [
-            item for item in recipe.ingredients if not (facts.points and self.descriptor(item.descriptor).needs_surface)
-        ]
-        return usable or recipe.ingredients
+        facts = self.datasets[dataset]
+        return self.catalogue.ingredients(self.recipe(method), facts.kind == "nonrigid", facts.points, bool(facts.up))
 
     def descriptor(self, name: str) -> Descriptor:
         require_known(name, self.catalogue.descriptors, "descriptor")
@@ -104,17 +94,5 @@ class Methods:
     def _embedding_path(self, dataset: str, method: str) -> str:
         return f"results/{dataset}/embeddings/{self._owner[method]}.h5"
 
-    def _view(self, method: Method) -> dict[str, bool]:
-        descriptor = self.descriptor(method.descriptor)
-        return descriptor.model_dump(include={"multiresolution", "standardise"}) | {
-            "square_root": method.square_root,
-            "unit_length": descriptor.distance == "cosine" and method.reducer is not None,
-        }
-
     def _reduction(self, method: Method) -> dict[str, Any]:
-        return method.model_dump(include={"dims", "corpus_size"}) | {
-            "view": self._view(method),
-            "distance": self.descriptor(method.descriptor).distance,
-            "function": self.catalogue.reducers[str(method.reducer)].function,
-            "settings": method.reducer_settings,
-        }
+        return self.catalogue.reduction(method) | {"corpus_size": method.corpus_size}

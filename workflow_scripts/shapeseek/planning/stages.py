@@ -11,7 +11,6 @@ from shapeseek.planning.digest import code_digest
 from shapeseek.planning.methods import Methods
 
 _TEST = ".test"  # after a descriptor's name: a store without the training shapes, for methods that need none
-_REFINEMENT = {"remove_outliers", "attraction", "scale", "sigma", "k", "iterations"}
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,9 @@ class Stages(Methods):
         if reason := self._unfit(dataset, name):
             raise UserError(f"the descriptor {name} does not apply to {dataset}: {reason}")
         recipe = self.descriptor(name)
-        call, watched = recipe.call(), [self.datasets.shard_changes(dataset, int(shard))]
-        code = code_digest("extract", recipe.function, recipe.prepare, call["function"])
-        if recipe.needs_up:
-            call["settings"]["up"] = facts.up
+        described, watched = recipe.call(facts.up), [self.datasets.shard_changes(dataset, int(shard))]
+        code = code_digest("extract", recipe.function, recipe.prepare, recipe.finish, described["function"])
+        call: dict[str, Any] = {"call": described, "device": self.config.device if recipe.finish else "cpu"}
         call |= {"shard": int(shard), "shards": int(shards), "timeout": self.config.shape_timeout, "layout": None}
         call |= {"folder": str(self.datasets.folder(dataset)), "random_pose": bool(facts.randomly_posed)}
         if name != descriptor:
@@ -75,7 +73,7 @@ class Stages(Methods):
     def refine(self, dataset: str, method: str) -> Job:
         recipe = self._network_method(method)
         inputs = {"embedding": self._embedding_path(dataset, method)}
-        return Job(inputs, recipe.model_dump(include=_REFINEMENT), code_digest("refine"))
+        return Job(inputs, self.catalogue.refinement(recipe), code_digest("refine"))
 
     def train(self, dataset: str, method: str, seed: str) -> Job:
         recipe, common = self.recipe(method), {"seed": int(seed), "device": self.config.device}
@@ -83,9 +81,7 @@ class Stages(Methods):
             inputs, call = self._joined(dataset, method)
             call |= recipe.model_dump(include={"epochs", "steps", "hide_every"})
             return _stage("labelled.stage:train", inputs, call | common, takes_code=True)
-        recipe = self._network_method(method)
-        call = recipe.model_dump(include={"width", "regression", "steps"})
-        call |= {"intervals": recipe.M, "logarithm": self.descriptor(recipe.descriptor).logarithm}
+        call = self.catalogue.training(self._network_method(method))
         inputs = {"descriptors": self.descriptors_path(dataset, method), "targets": self.targets_path(dataset, method)}
         return _stage("encoder.stage:train_encoder", inputs, call | common, takes_code=True)
 
@@ -106,8 +102,8 @@ class Stages(Methods):
                 "adaptive.stage:adapt", inputs, call | adaptive.model_dump(include={"neighbours", "diffusion"})
             )
         recipe, inputs = self.method(method), {"descriptors": self.descriptors_path(dataset, method)}
-        usual = "l2" if recipe.reducer else self.descriptor(recipe.descriptor).distance
-        call = {"view": self._view(recipe), "levels": recipe.levels, "distance": recipe.distance or usual}
+        call = {"view": self.catalogue.view(recipe), "levels": recipe.levels}
+        call["distance"] = self.catalogue.distance(recipe)
         if recipe.reducer is None:
             return _stage("encoder.mapping:encode_directly", inputs, call)
         learning = self.embed(dataset, method)

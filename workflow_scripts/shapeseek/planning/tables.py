@@ -1,5 +1,6 @@
 """The jobs that make tables."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from shapeseek.errors import UserError
@@ -43,8 +44,8 @@ class Tables:
 
     def shapes(self, dataset: str) -> Job:
         datasets = self._stages.datasets
-        job = _job("shapes:shapes_table", datasets.arrival(dataset), layout=datasets.layout(dataset))
-        return Job(job.inputs, job.call, job.code, [datasets.all_changes(dataset)])
+        watched = [datasets.all_changes(dataset)]
+        return _job("shapes:shapes_table", datasets.arrival(dataset), watched=watched, layout=datasets.layout(dataset))
 
     def dataset_for(self, rigid: str, descriptor: str) -> str:
         """Wang et al. run shapeDNA on the non-rigid set, and the others on the rigid one."""
@@ -58,10 +59,17 @@ class Tables:
             facts[name] = {"official": sets[name].shapes, "relevance": relevance, "queries": sets[name].queries}
             facts[name]["generated"] = sets[name].generate is not None
         files = [path for row in rows for path in row["codes"]]
-        job = _job(
-            "scores:score_table", files, rows=rows, datasets=facts, seeds=self._config.seeds, graded=graded, costs=costs
+        watched, seeds = [sets.relevance_changes(name) for name in facts], self._config.seeds
+        return _job(
+            "scores:score_table",
+            files,
+            watched=watched,
+            rows=rows,
+            datasets=facts,
+            seeds=seeds,
+            graded=graded,
+            costs=costs,
         )
-        return Job(job.inputs, job.call, job.code, [sets.relevance_changes(name) for name in facts])
 
     def _score_row(self, dataset: str, name: str) -> Row:
         row: Row = {"dataset": dataset, "method": name, "codes": []} | published.SCORES.get(name, {})
@@ -160,7 +168,7 @@ class Tables:
         return _job("query_times:query_times", files, rows=rows)
 
 
-def _job(function: str, files: list[str], *other_functions: str, **settings: Any) -> Job:
+def _job(function: str, files: list[str], *other_functions: str, watched: Sequence[str] = (), **settings: Any) -> Job:
     function = f"shapeseek.tables.{function}"
     call = {"function": function, "settings": settings}
-    return Job({"files": sorted(set(files))}, call, code_digest("table", function, *other_functions))
+    return Job({"files": sorted(set(files))}, call, code_digest("table", function, *other_functions), list(watched))

@@ -11,6 +11,8 @@ from shapeseek.errors import FileError, UserError
 from shapeseek.search.distances import unit_rows
 from shapeseek.storage.store import Store, read_store, strings
 
+LEAST_TRAINING_SHAPES = 4
+
 
 @dataclass(frozen=True)
 class View:
@@ -54,7 +56,7 @@ def training_set(paths: Sequence[Path], splits: Sequence[str], size: int | None)
             split=np.concatenate([part.split for part in parts]),
             values=np.concatenate([part.values for part in parts]),
         )
-    if len(joined) < 4:
+    if len(joined) < LEAST_TRAINING_SHAPES:
         raise FileError(paths[0], f"learning needs at least 4 training shapes, and there are {len(joined)}")
     return joined if size is None or size >= len(joined) else joined.rows(quasi_random_rows(len(joined), size))
 

@@ -1,9 +1,9 @@
 """Distances between descriptors or codes."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from shapeseek.arrays import Array
 from shapeseek.errors import UserError
@@ -14,7 +14,7 @@ _KLD_FLOOR = 1e-6
 
 def euclidean(queries: Array, items: Array) -> Array:
     if items.shape[1] <= _SHORT:
-        return cdist(queries, items)
+        return _cdist(queries, items, "euclidean")
     centre = items.mean(axis=0)  # without it, the subtraction below cancels most digits
     right = items - centre
     left = right if queries is items else queries - centre
@@ -32,7 +32,7 @@ def cosine(queries: Array, items: Array) -> Array:
 
 
 def manhattan(queries: Array, items: Array) -> Array:
-    return cdist(queries, items, "cityblock")
+    return _cdist(queries, items, "cityblock")
 
 
 def symmetric_kld(queries: Array, items: Array) -> Array:
@@ -45,11 +45,17 @@ def symmetric_kld(queries: Array, items: Array) -> Array:
 
 
 def unequal(queries: Array, items: Array) -> Array:
-    return cdist(queries, items, "hamming")
+    return _cdist(queries, items, "hamming")
 
 
 def unit_rows(rows: Array) -> Array:
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.finfo(rows.dtype).tiny)
+
+
+def _cdist(queries: Array, items: Array, metric: Literal["euclidean", "cityblock", "hamming"]) -> Array:
+    from scipy.spatial.distance import cdist  # slow to import, and a query of the default index does without it
+
+    return cdist(queries, items, metric)
 
 
 DISTANCES: dict[str, Callable[[Array, Array], Array]] = {

@@ -1,11 +1,17 @@
 """Writing files so that a reader sees the whole of one or nothing."""
 
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def is_temporary(name: str) -> bool:
+    """Whether `replacing` gives such names. A process that is killed leaves them behind."""
+    return re.match(r"\.[0-9a-f]{12}\.part", name) is not None
 
 
 @contextmanager

@@ -45,6 +45,9 @@ class Store:
     def part(self, split: str) -> "Store":
         return self.rows(self.split == split)
 
+    def without(self, split: str) -> "Store":
+        return self.rows(self.split != split)
+
     def with_ids(self, ids: Array) -> "Store":
         """The rows of these ids, in their order."""
         row = {name: number for number, name in enumerate(self.ids)}

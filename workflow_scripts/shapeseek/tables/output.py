@@ -12,9 +12,9 @@ from typing import Any
 
 import pandas as pd
 
-import shapeseek
 from shapeseek.storage.atomic import write_text
 from shapeseek.storage.spreadsheet import as_text
+from shapeseek.version import __version__
 
 _LIBRARIES = {"numpy", "scipy", "numba", "torch", "opentsne", "trimesh", "h5py", "faiss-cpu", "pykdtree", "snakemake"}
 
@@ -50,14 +50,13 @@ def _environment() -> dict[str, Any]:
     return {
         "made": datetime.now(UTC).isoformat(timespec="seconds"),
         "commit": _commit(),
-        "versions": {"shapeseek": shapeseek.__version__, "python": platform.python_version()}
-        | dict(sorted(versions.items())),
+        "versions": {"shapeseek": __version__, "python": platform.python_version()} | dict(sorted(versions.items())),
         "platform": platform.platform(),
     }
 
 
 def _commit() -> str | None:
-    checkout = Path(shapeseek.__file__).parents[2]
+    checkout = Path(__file__).parents[3]
     if not (checkout / ".git").exists() or not shutil.which("git"):
         return None
     command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]

@@ -1,12 +1,13 @@
 """Where to look at a shape from. A camera is a rotation whose rows point right, up and towards the viewer."""
 
+from functools import lru_cache
 from itertools import permutations, product
 
 import numpy as np
 
 from shapeseek.arrays import Array
 from shapeseek.descriptors.rectilinearity import rectilinearity
-from shapeseek.meshes.pose import principal_pose
+from shapeseek.meshes.pose import principal_frame
 from shapeseek.meshes.rendering import camera
 from shapeseek.meshes.shape import Shape
 
@@ -26,14 +27,27 @@ def all_round_cameras() -> Array:
 
     Each of the six ways up gets four views, and swapping or reversing the axes of the shape's frame only reorders them.
     """
+    return camera("z", 30, 25) @ cube_rotations()
+
+
+def cube_rotations() -> Array:
+    """(24, 3, 3)."""
     turns = [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
-    return np.array([camera("z", 30, 25) @ turn for turn in turns if np.linalg.det(turn) > 0])
+    return np.array([turn for turn in turns if np.linalg.det(turn) > 0])
 
 
 def natural_pose(shape: Shape) -> Shape:
     """The shape square to the axes: by its faces if it is boxy, since the principal axes of a chair lean."""
-    posed, _ = principal_pose(shape)
-    if posed.is_cloud:
-        return posed
-    measure, rotation = rectilinearity(posed)
-    return Shape(posed.vertices @ rotation.T, posed.faces) if measure > _BOXY else posed
+    return _squared(shape)[0]
+
+
+def square_axes(shape: Shape) -> Array | None:
+    """Rows: the directions that the faces of a boxy shape face. None for any other."""
+    return _squared(shape)[1]
+
+
+@lru_cache(maxsize=1)  # several descriptors of one shape ask in turn
+def _squared(shape: Shape) -> tuple[Shape, Array | None]:
+    posed, _, axes = principal_frame(shape)
+    measure, rotation = (0, axes) if posed.is_cloud else rectilinearity(posed)
+    return (Shape(posed.vertices @ rotation.T, posed.faces), rotation @ axes.T) if measure > _BOXY else (posed, None)

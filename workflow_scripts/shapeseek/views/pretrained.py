@@ -27,7 +27,8 @@ def model_folder(model: str, revision: str) -> Path:
         raise UserError(
             f"the pretrained model {model} is not at hand ({str(error).splitlines()[0]}). Either put "
             f"{' and '.join(_FILES)} from huggingface.co/facebook/dinov2-small in a folder, and name it with "
-            "`--config vision_model=FOLDER` (or `--set model=FOLDER` for `shapeseek describe`), or choose a method "
+            "`--config vision_model=FOLDER` (`--model FOLDER` for `shapeseek index`, `query` and `serve`; `--set "
+            "model=FOLDER` for `describe`), or choose a method "
             "that needs no model, such as MR-SPRH-K."
         ) from error
     return folder

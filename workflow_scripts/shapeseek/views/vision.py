@@ -11,22 +11,22 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
-from shapeseek.arrays import Array
-
-_MEAN, _DEVIATION = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])  # ImageNet's
+_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's
 
 
 class VisionModel:
-    def __init__(self, folder: Path, pixels: int, dtype: torch.dtype) -> None:
-        config, weights = json.loads((folder / "config.json").read_text()), load_file(folder / "model.safetensors")
+    def __init__(self, folder: Path, pixels: int, dtype: torch.dtype, device: torch.device | str = "cpu") -> None:
+        config = json.loads((folder / "config.json").read_text())
+        weights = {name: tensor.to(device) for name, tensor in load_file(folder / "model.safetensors").items()}
+        mean, deviation = torch.tensor([_MEAN, _DEVIATION], device=device)
         self._heads, self._patch, self._epsilon = (
             config[key] for key in ("num_attention_heads", "patch_size", "layer_norm_eps")
         )
         self._dtype = dtype
 
         # Grey repeats in all three channels, so their normalisation and sum fold into the first layer.
-        kernel = weights["embeddings.patch_embeddings.projection.weight"] / _DEVIATION[:, None, None]
-        bias = weights["embeddings.patch_embeddings.projection.bias"] - kernel.sum(dim=(2, 3)) @ _MEAN
+        kernel = weights["embeddings.patch_embeddings.projection.weight"] / deviation[:, None, None]
+        bias = weights["embeddings.patch_embeddings.projection.bias"] - kernel.sum(dim=(2, 3)) @ mean
         self._kernel = kernel.sum(dim=1).flatten(1)
         places = weights["embeddings.position_embeddings"][0]
         side = round((len(places) - 1) ** 0.5)
@@ -37,9 +37,9 @@ class VisionModel:
         self._last_norm = weights["layernorm.weight"], weights["layernorm.bias"]
 
     @torch.inference_mode()
-    def __call__(self, images: Array) -> Array:
+    def __call__(self, images: Tensor) -> Tensor:
         """float32 (views, 1 + patches, width) from (views, pixels, pixels) in [0, 1]. The class token comes first."""
-        patches = torch.as_tensor(images, dtype=torch.float32).unfold(1, self._patch, self._patch)
+        patches = images.unfold(1, self._patch, self._patch)
         patches = patches.unfold(2, self._patch, self._patch).flatten(3).flatten(1, 2)
         tokens = patches @ self._kernel.T + self._patch_offsets
         tokens = torch.cat([self._class_token.expand(len(tokens), -1, -1), tokens], dim=1)
@@ -48,7 +48,7 @@ class VisionModel:
             attended = functional.scaled_dot_product_attention(*heads.permute(2, 0, 3, 1, 4))
             tokens += functional.linear(attended.transpose(1, 2).flatten(2), *mix)
             tokens += functional.linear(functional.gelu(functional.linear(self._normalised(tokens), *widen)), *narrow)
-        return functional.layer_norm(tokens, tokens.shape[-1:], *self._last_norm, self._epsilon).numpy()
+        return functional.layer_norm(tokens, tokens.shape[-1:], *self._last_norm, self._epsilon)
 
     def _normalised(self, tokens: Tensor) -> Tensor:
         return functional.layer_norm(tokens, tokens.shape[-1:], eps=self._epsilon).to(self._dtype)

@@ -1,0 +1,91 @@
+"""Find the shapes of an index that are most like each file."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shapeseek.cli.arguments import UNIT_NAMES, add_device, add_html, add_jobs, add_model, percentage, positive
+from shapeseek.cli.output import add_format, complain, show_columns, show_csv, size_cells
+from shapeseek.datasets.files import shape_files
+from shapeseek.meshes.suffixes import SUFFIXES
+from shapeseek.messages import printable
+
+if TYPE_CHECKING:
+    from shapeseek.index.answers import Answer
+
+_COLUMNS = "query rank path distance closeness length width height area volume units label copies"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("index", type=Path, metavar="INDEX")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="shape files, or folders of them")
+    parser.add_argument("-k", type=positive, default=10, help="matches for each file (default: 10)")
+    parser.add_argument(
+        "--size-within", type=percentage, metavar="10%", help="only shapes whose longest side is this near the query's"
+    )
+    parser.add_argument("--units", type=str.lower, choices=UNIT_NAMES, help="of these files (default: as in the index)")
+    for add in (add_html, add_format, add_jobs, add_model, add_device):
+        add(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    """The status is 1 if any file could not be read; the others are answered all the same."""
+    from shapeseek.index.searching import Index
+    from shapeseek.web.reports import check_page_place, write_query_page
+
+    if options.html:
+        check_page_place(options.html)
+    index = Index(options.index, model=options.model, device=options.device, jobs=options.jobs)
+    answers = index.query_many(
+        [file for name in options.files for file in _files(name)],
+        options.k,
+        size_within=options.size_within,
+        units=options.units,
+        pictures=bool(options.html),
+    )
+    if options.format == "json":
+        print(json.dumps([answer.record() for answer in answers]))
+    elif options.format == "csv":
+        show_csv(_COLUMNS.split(), [row for answer in answers for row in _csv_rows(answer)])
+    for answer in answers:
+        if options.format == "table" and answer.matches:
+            _show_table(answer)
+        if answer.error:
+            complain(f"error: {answer.query}: {answer.error}")
+        elif answer.nothing_close:
+            complain(f"{answer.query}: nothing in the index is {'close' if answer.matches else 'of that size'}")
+    if options.html:
+        write_query_page(options.html, index, answers)
+    return int(any(answer.error for answer in answers))
+
+
+def _files(name: str) -> list[str]:
+    return list(map(str, shape_files(Path(name), SUFFIXES).values())) if Path(name).is_dir() else [name]
+
+
+def _csv_rows(answer: "Answer") -> list[list[object]]:
+    return [
+        [
+            answer.query,
+            rank,
+            item.path,
+            item.distance,
+            item.closeness,
+            *size_cells(item.size).values(),
+            item.label,
+            " | ".join(item.copies),
+        ]
+        for rank, item in enumerate(answer.matches, 1)
+    ]
+
+
+def _show_table(answer: "Answer") -> None:
+    print(f"{printable(answer.query)}  ({answer.size})")
+    rows = [["#", "match", "distance", "size", "label" * any(item.label for item in answer.matches), "path"]]
+    for rank, item in enumerate(answer.matches, 1):
+        rows.append([str(rank), item.closeness, f"{item.distance:.4g}", str(item.size), item.label or "", item.path])
+        shown = item.copies if len(item.copies) <= 4 else [*item.copies[:3], f"{len(item.copies) - 3:,} more files"]
+        rows += [["", "", "", "", "", f"= {copy}"] for copy in shown]
+    show_columns(rows, indent="  ")
+    print(flush=True)

@@ -1,0 +1,37 @@
+"""Run the workflow in the current folder, with Snakemake's targets and options. The default is the demo."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "shapeseek run [TARGET ...] [Snakemake's options]"
+    parser.epilog = (
+        "It uses all cores unless told otherwise, and reads config.yaml here if there is one. --profile also takes "
+        "local, slurm or cluster. `snakemake --help` lists the other options."
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    from snakemake.cli import main, parse_args
+
+    # A wheel carries the workflow inside the package. In a checkout, the package is inside the workflow.
+    home = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
+    words = [
+        part for word in options.passed_on for part in (word.split("=", 1) if word.startswith("--profile=") else [word])
+    ]
+    for at, word in enumerate(words[1:], 1):
+        shipped = home / "profiles" / word.removeprefix("profiles/")
+        if words[at - 1] == "--profile" and not Path(word).exists() and shipped.is_dir():
+            words[at] = str(shipped)
+    words += ["--snakefile", str(home / "Snakefile")]
+    given = parse_args(words)[1]
+    if given.cores is None and given.jobs is None:
+        words += ["--cores", "all"]
+    # Jobs run `python`, which must be this one even where its environment is not active.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    return int(main(words) or 0)

@@ -1,0 +1,31 @@
+"""Browse and search an index in a web page."""
+
+import argparse
+from pathlib import Path
+
+from shapeseek.cli.arguments import add_device, add_model, positive
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("index", type=Path, metavar="INDEX")
+    parser.add_argument("--port", type=int, metavar="N", help="default: 8000, or the next that is free; 0 takes any")
+    parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="to listen on (default: 127.0.0.1)")
+    parser.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="another name under which browsers may reach it",
+    )
+    parser.add_argument("--max-upload", type=positive, default=1024, metavar="MB", help="default: 1024")
+    add_model(parser)
+    add_device(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from shapeseek.web.server import serve
+    from shapeseek.web.session import Session
+
+    session = Session(options.index, options.model, options.device)
+    serve(session, options.host, options.port, options.allow_host, options.max_upload * 2**20)
+    return 0

@@ -1,0 +1,116 @@
+"""The classes of a collection's files: from their folders, a spreadsheet's CSV or a Princeton `.cla` file."""
+
+import csv
+import io
+import logging
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Mapping
+from pathlib import Path, PurePosixPath
+
+from shapeseek.datasets.cla import UNCLASSIFIED, read_cla
+from shapeseek.datasets.listing import class_and_split
+from shapeseek.datasets.names import Names
+from shapeseek.errors import FileError
+from shapeseek.meshes.suffixes import SUFFIXES
+from shapeseek.messages import counted
+
+FOLDERS = "folders"
+_DELIMITERS = ",;\t|"
+_LABEL_HEADINGS = {"label", "labels", "class", "classes", "category", "family", "type", "kind", "group"}
+_log = logging.getLogger(__name__)
+
+Rows = list[tuple[int, list[str]]]  # each with its line
+
+
+def read_labels(source: str, names: Collection[str]) -> dict[str, str]:
+    """The label of each name that has one. `source` is "folders" or a file."""
+    if source == FOLDERS:
+        return {name: label for name in names if (label := class_and_split(name)[0])}
+    path = Path(source)
+    return _from_cla(path, names) if path.suffix.lower() == ".cla" else _from_table(path, names)
+
+
+def _from_cla(path: Path, files: Collection[str]) -> dict[str, str]:
+    """A model's id is its file's name, or the number that ends it, as in m12.off."""
+    numbers = {name: found[1] for name in files if (found := re.search(r"(\d+)$", PurePosixPath(name).stem))}
+    holders = Counter(numbers.values())
+    names = Names((name, numbers[name]) if holders[numbers.get(name, "")] == 1 else (name,) for name in files)
+    rows = {model: label for model, label in read_cla(path).labels.items() if label != UNCLASSIFIED}
+    return _matched(path, [(f"model {model}", model, label) for model, label in rows.items()], names)
+
+
+def _from_table(path: Path, files: Collection[str]) -> dict[str, str]:
+    try:
+        text = path.read_bytes().decode("utf-8-sig")
+        tables = [_rows(text, delimiter) for delimiter in _DELIMITERS]
+    except OSError as error:
+        raise FileError(path, error.strerror or str(error)) from error
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise FileError(path, f'not a table in UTF-8 text; save it as "CSV UTF-8" ({error})') from error
+    names = Names((name,) for name in files)
+    hits: Counter[tuple[int, int]] = Counter()
+    for number, rows in enumerate(tables):
+        # Different names count, so a class that happens to be a file's name too does not pass for the file column.
+        cells = {(column, cell) for _, row in rows if len(row) > 1 for column, cell in enumerate(row)}
+        hits.update((number, column) for column, cell in sorted(cells) if cell and cell in names)
+    if not hits:
+        raise FileError(path, "no row has both a file of the collection and a label")
+    number, column = hits.most_common(1)[0][0]
+    rows = [(line, row) for line, row in tables[number] if len(row) > column and row[column]]
+    first = next(
+        at for at, (_, row) in enumerate(rows) if row[column] in names or row[column].lower().endswith(SUFFIXES)
+    )
+    label_column = _label_column(path, rows[:first], rows[first:], column)
+    triples = [
+        (f"line {line}", row[column], "".join(row[label_column : label_column + 1])) for line, row in rows[first:]
+    ]
+    return _matched(path, triples, names)
+
+
+def _rows(text: str, delimiter: str) -> Rows:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    return [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+
+
+def _label_column(path: Path, above: Rows, rows: Rows, file_column: int) -> int:
+    used = {column for _, row in rows for column, cell in enumerate(row) if cell} - {file_column}
+    headings = above[-1][1] if above else []
+    named = [column for column, cell in enumerate(headings) if cell.casefold() in _LABEL_HEADINGS and column in used]
+    if len(named) > 1:
+        named = [column for column in named if headings[column].casefold() == "label"]
+    if len(named or used) != 1:
+        problem = "several columns could hold the labels; head the right one `label`"
+        raise FileError(path, problem if used else "its rows name files, but no labels")
+    column = min(named or used)
+    for line, row in rows if named else []:
+        if any(row[len(headings) :]):
+            raise FileError(path, f"line {line} has more cells than the heading; put its label in quotes")
+    return column
+
+
+def _matched(path: Path, rows: list[tuple[str, str, str]], names: Names) -> dict[str, str]:
+    """Each row is where it stands, a file's name and its label. A file that has gone since is no error."""
+    labels: dict[str, str] = {}
+    spellings: dict[str, str] = {}
+    unknown = [f"{place}: {name!r}" for place, name, _ in rows if name not in names]
+    for place, name, text in rows:
+        if text and name in names:
+            label = " ".join(unicodedata.normalize("NFC", text).split())
+            label = spellings.setdefault(label.casefold(), label)
+            if labels.setdefault(file := names.find(name, path), label) != label:
+                raise FileError(path, f"{place}: {file} is labelled both {labels[file]!r} and {label!r}")
+    if not labels:
+        raise FileError(path, "it labels no file of the collection")
+    if unknown:
+        _log.warning(
+            "%s: %s without a file in the collection, such as %s", path, counted(len(unknown), "row"), unknown[0]
+        )
+    return labels
+
+
+def given_labels(labels: Mapping[str, object], names: Collection[str]) -> dict[str, str]:
+    """Labels from a program, by any name that a file answers to."""
+    rows = [("an entry", str(name), str(label)) for name, label in labels.items()]
+    return _matched(Path("labels"), rows, Names((name,) for name in names))

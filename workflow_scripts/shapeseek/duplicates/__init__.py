@@ -1,0 +1,1 @@
+"""Finding the files of a collection that are one part."""

@@ -1,0 +1,94 @@
+"""Sorting contents into parts, and parts into families of related ones."""
+
+import logging
+from collections import OrderedDict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from shapeseek.arrays import Array
+from shapeseek.duplicates.grouping import grouped
+from shapeseek.duplicates.surface import Surface
+from shapeseek.duplicates.verdicts import is_same_surface, relation
+from shapeseek.errors import FileError
+from shapeseek.meshes.measures import UNITS, scales, size_ratios
+from shapeseek.meshes.reading import read_shape
+from shapeseek.messages import with_progress
+
+_REACH, _RELATED_REACH = 0.08, 0.12  # how far moments move under a coarse tessellation, and under decimation
+_KEPT_FACES = 4_000_000
+_log = logging.getLogger(__name__)
+
+
+class Comparer:
+    def __init__(self, files: Sequence[Path], measures: Array, tolerance: float) -> None:
+        """There is a record for each file."""
+        self._files, self._measures, self._tolerance = files, measures, tolerance
+        self._surfaces: OrderedDict[int, Surface] = OrderedDict()
+        self._kept_faces = 0
+        self._unreadable: set[int] = set()
+        # The finest tessellation leads, as it is nearest to the true surface. Clouds are far from all meshes.
+        self._order = np.lexsort((measures["unit"] == UNITS["m"], -measures["vertices"], -measures["faces"])).tolist()
+        self._points = np.column_stack([measures["proportions"], measures["faces"] == 0])
+        self.comparisons = 0
+
+    def parts(self) -> dict[int, list[int]]:
+        """The other files of each leader's part."""
+        found: dict[int, list[int]] = {item: [] for item in self._order}
+        radii, factors = self._measures["radius"], scales(self._measures)
+        # A second pass, by the files' own numbers, finds copies of which only one declares its unit.
+        for sizes in [radii * factors, *[radii] * bool((factors != 1).any())]:
+            order = with_progress([item for item in self._order if item in found], len(found), "comparing")
+            groups = grouped(np.column_stack([self._points, np.log(sizes)]), order, _REACH, self._is_same_part)
+            for leader, members in groups.items():
+                found[leader] += [item for member, _ in members for item in (member, *found.pop(member))]
+        return found
+
+    def families(self, leaders: set[int]) -> dict[int, list[tuple[int, tuple[str, ...]]]]:
+        order = with_progress([item for item in self._order if item in leaders], len(leaders), "relating")
+        return grouped(self._points, order, _RELATED_REACH, self._relation)
+
+    def size(self, item: int, leader: int) -> float:
+        return float(size_ratios(self._measures[item], self._measures[leader]))
+
+    def _is_same_part(self, item: int, leader: int) -> bool:
+        size = self.size(item, leader)
+        pair = self._pair(item, leader, abs(size - 1))
+        return pair is not None and is_same_surface(*pair, size, False, self._tolerance)
+
+    def _relation(self, item: int, leader: int) -> tuple[str, ...] | None:
+        pair = self._pair(item, leader, 0)
+        return pair and relation(*pair, self.size(item, leader), self._tolerance)
+
+    def _pair(self, item: int, leader: int, size_difference: float) -> tuple[Surface, Surface] | None:
+        """None where the records alone tell that one tessellation has two shapes."""
+        one, other = self._measures[item], self._measures[leader]
+        difference = max(size_difference, np.abs(one["proportions"] - other["proportions"])[:6].max())
+        reach = np.exp(other["proportions"][5])
+        if (one["faces"], one["vertices"]) == (
+            other["faces"],
+            other["vertices"],
+        ) and difference > 4 * self._tolerance * reach:
+            return None
+        first, second = self._surface(item), self._surface(leader)
+        self.comparisons += 1
+        return (first, second) if first and second else None
+
+    def _surface(self, item: int) -> Surface | None:
+        if item not in self._surfaces and item not in self._unreadable:
+            try:
+                self._surfaces[item] = Surface(read_shape(self._files[item]))
+            except FileError as error:
+                _log.warning("not compared: %s", error)
+                self._unreadable.add(item)
+            self._kept_faces += self._weight(item)
+        if item in self._unreadable:
+            return None
+        self._surfaces.move_to_end(item)
+        while self._kept_faces > _KEPT_FACES and len(self._surfaces) > 2:
+            self._kept_faces -= self._weight(self._surfaces.popitem(last=False)[0])
+        return self._surfaces[item]
+
+    def _weight(self, item: int) -> int:
+        return int(self._measures["faces"][item] + self._measures["vertices"][item]) + 2000  # and its samples

@@ -1,0 +1,123 @@
+"""The duplicates in a folder or in an index's collection. Nothing is changed."""
+
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from shapeseek.duplicates.comparing import Comparer
+from shapeseek.duplicates.verdicts import TOLERANCE
+from shapeseek.errors import FileError, UserError
+from shapeseek.index.collection import Entry, announce, folder_entries, identify_all, report_left_out
+from shapeseek.index.describing import Effort, describe_missing
+from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
+from shapeseek.index.folder import DESCRIPTIONS, is_index
+from shapeseek.index.options import exclusions
+from shapeseek.index.searching import Index
+from shapeseek.meshes.measures import UNITS, Size, with_units
+from shapeseek.messages import counted
+from shapeseek.planning.machine import cores
+from shapeseek.planning.validation import require_known
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Member:
+    path: str
+    relation: (
+        str  # to the first member: "representative", "identical file", "same shape", or such as "scaled, mirrored"
+    )
+    scale: float  # its size over the first member's
+    size: Size
+    file: Path = field(repr=False)
+
+    @property
+    def account(self) -> str:
+        return self.relation.replace("scaled", f"scaled ×{self.scale:g}")
+
+
+@dataclass(frozen=True)
+class Group:
+    members: list[Member]
+
+    @property
+    def paths(self) -> list[str]:
+        return [member.path for member in self.members]
+
+    def record(self) -> dict[str, object]:
+        members = [
+            {"path": item.path, "relation": item.relation, "scale": item.scale, "size": vars(item.size)}
+            for item in self.members
+        ]
+        return {"paths": self.paths, "members": members}
+
+
+def find_duplicates(
+    source: str | os.PathLike[str] | Index,
+    *,
+    related: bool = False,
+    tolerance: float = TOLERANCE,
+    units: str | None = None,
+    exclude: Sequence[str] = (),
+    jobs: int | None = None,
+) -> list[Group]:
+    """The groups, largest first. `tolerance` is what rounding may cause, as a share of a shape's diameter."""
+    if not 0 < tolerance <= 0.01:
+        raise UserError("the tolerance must be above 0 and at most 1%")
+    require_known(units or "mm", UNITS, "unit")
+    index = source if isinstance(source, Index) else Index(source) if is_index(Path(source)) else None
+    root = index.root if index else Path(source).expanduser()  # type: ignore[arg-type]
+    entries = _indexed_entries(index, exclude) if index else folder_entries(root, exclusions(exclude, root.resolve()))
+    announce(entries)
+    with Descriptions.opened(None) as descriptions:
+        if index:
+            descriptions.absorb(index.path / DESCRIPTIONS, only=MEASURES_KEY)
+        identify_all(entries, root, descriptions, jobs or cores())
+        describe_missing(entries, root, None, descriptions, Effort(jobs or cores()))
+        report_left_out(entries)
+        files = defaultdict(list)
+        for entry in sorted(entries, key=Entry.rank):
+            if not entry.reason:
+                files[entry.digest].append(entry)
+        if not files:
+            raise FileError(root, "none of its files could be read")
+        measures = with_units(
+            descriptions.arrays(MEASURES_KEY, list(files))[0], units or (index.settings.units if index else None)
+        )
+    copies = list(files.values())
+    comparer = Comparer([root / same[0].file for same in copies], measures, tolerance)
+    parts = comparer.parts()
+    groups = []
+    for leader, relatives in (comparer.families(set(parts)) if related else {item: [] for item in parts}).items():
+        members: list[Member] = []
+        for head, words in [(leader, ("same shape",)), *relatives]:
+            scale = float(f"{comparer.size(head, leader):.4g}") if "scaled" in words else 1.0
+            for item in (head, *parts[head]):
+                relation = "identical file" if item == leader else ", ".join(words)
+                for entry in copies[item]:
+                    members.append(
+                        Member(
+                            entry.name,
+                            relation if members else "representative",
+                            scale,
+                            Size.of(measures[item]),
+                            root / entry.file,
+                        )
+                    )
+        groups += [Group(members)] * (len(members) > 1)
+    _log.info(
+        "%s, with %s", counted(len(groups), "group"), counted(sum(len(group.members) for group in groups), "file")
+    )
+    return sorted(groups, key=lambda group: (-len(group.members), group.paths))
+
+
+def _indexed_entries(index: Index, exclude: Sequence[str]) -> list[Entry]:
+    """The files as they are now, since a report that is out of date could cost someone their only copy."""
+    if index.manifest["folder"] is None:
+        return [Entry(entry.name, entry.file) for entry in index.catalogue.entries() if entry.file]
+    if not index.root.is_dir():
+        raise FileError(index.root, f"the collection is not here; reconnect it: shapeseek index FOLDER -o {index.path}")
+    return folder_entries(index.root, [*index.settings.exclude, *exclusions(exclude, index.root)])

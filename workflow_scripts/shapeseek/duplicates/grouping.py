@@ -1,0 +1,55 @@
+"""Grouping without comparing all pairs: each item is tried against the few leaders whose moments are nearest."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from shapeseek.arrays import Array
+
+Verdict = TypeVar("Verdict")
+_CANDIDATES = 6
+_LOOSE = 64  # leaders are searched by brute force until there are this many
+
+
+def grouped(
+    points: Array, order: Iterable[int], reach: float, confirm: Callable[[int, int], Verdict | None]
+) -> dict[int, list[tuple[int, Verdict]]]:
+    """The members of each leader. An item that `confirm(item, leader)` joins to none within `reach` leads itself."""
+    groups: dict[int, list[tuple[int, Verdict]]] = {}
+    leaders = _Growing(points)
+    for item in order:
+        for leader in leaders.nearest(item, reach):
+            if verdict := confirm(item, leader):
+                groups[leader].append((item, verdict))
+                break
+        else:
+            groups[item] = []
+            leaders.add(item)
+    return groups
+
+
+class _Growing:
+    """A set of rows in kd-trees of doubling sizes, so that adding and searching both take logarithmic time."""
+
+    def __init__(self, points: Array) -> None:
+        self._points = points
+        self._loose: list[int] = []
+        self._trees: list[tuple[list[int], KDTree]] = []
+
+    def add(self, row: int) -> None:
+        self._loose.append(row)
+        if len(self._loose) == _LOOSE:
+            rows, self._loose = self._loose, []
+            while self._trees and len(self._trees[-1][0]) == len(rows):
+                rows = self._trees.pop()[0] + rows
+            self._trees.append((rows, KDTree(self._points[rows])))
+
+    def nearest(self, row: int, reach: float) -> list[int]:
+        point, rows = self._points[row], list(self._loose)
+        for members, tree in self._trees:
+            found = np.atleast_1d(tree.query(point, _CANDIDATES, distance_upper_bound=reach)[1])
+            rows += [members[at] for at in found if at < len(members)]
+        distances = np.linalg.norm(self._points[rows] - point, axis=1)
+        return [rows[at] for at in np.argsort(distances, kind="stable")[:_CANDIDATES] if distances[at] < reach]

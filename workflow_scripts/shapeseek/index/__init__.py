@@ -1,0 +1,1 @@
+"""A searchable index of one's own collection."""

@@ -1,0 +1,38 @@
+"""What a query returns."""
+
+from dataclasses import dataclass, field
+
+from shapeseek.index.closeness import Closeness
+from shapeseek.meshes.measures import Size
+
+
+@dataclass(frozen=True)
+class Match:
+    path: str  # relative to the indexed folder, or the name that a program gave
+    distance: float  # the method's own, which orders the matches
+    closeness: Closeness
+    size: Size
+    copies: tuple[str, ...]  # the other files that hold this shape
+    label: str | None
+    id: int  # the shape's number, until the index is next changed
+
+
+@dataclass(frozen=True)
+class Answer:
+    query: str
+    matches: list[Match] = field(default_factory=list)
+    size: Size | None = None
+    error: str | None = None
+    picture: bytes | None = field(default=None, repr=False, compare=False)  # a PNG of the query, if asked for
+
+    @property
+    def nothing_close(self) -> bool:
+        return self.error is None and all(match.closeness == "weak" for match in self.matches)
+
+    def record(self) -> dict[str, object]:
+        """As the command line and the server give it."""
+        matches = [vars(match) | {"size": vars(match.size)} for match in self.matches]
+        outcome = (
+            {"error": self.error} if self.error else {"size": vars(self.size), "nothing_close": self.nothing_close}
+        )
+        return {"query": self.query, **outcome, "matches": matches}

@@ -1,0 +1,135 @@
+"""What is known of each file's content, kept in SQLite as soon as it is known, so that no work is done twice."""
+
+import json
+import sqlite3
+import time
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from shapeseek.arrays import Array
+from shapeseek.errors import FileError
+from shapeseek.meshes.measures import MEASURES
+from shapeseek.version import __version__
+
+MEASURES_KEY = "measures"
+_KEPT_SECONDS = 30 * 86400  # after a file has gone; a folder that was only unmounted is then not described again
+_COMMIT_SECONDS = 2
+_SCHEMA = """
+PRAGMA page_size = 16384;
+CREATE TABLE IF NOT EXISTS facts (digest TEXT, key TEXT, shape TEXT, crc INT, value BLOB, PRIMARY KEY (key, digest));
+CREATE TABLE IF NOT EXISTS failures (digest TEXT, key TEXT, version TEXT, reason TEXT, PRIMARY KEY (key, digest));
+CREATE TABLE IF NOT EXISTS seen (file BLOB PRIMARY KEY, state TEXT, digest TEXT);
+CREATE TABLE IF NOT EXISTS gone (digest TEXT PRIMARY KEY, since REAL);
+"""
+
+
+class Descriptions:
+    """A fact is an array or a picture. Its key says which, and with what settings."""
+
+    def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
+        self._connection, self._path, self._committed = connection, path, time.monotonic()
+
+    @classmethod
+    @contextmanager
+    def opened(cls, path: Path | None) -> Iterator["Descriptions"]:
+        """Without a path, they are kept in memory."""
+        try:
+            with closing(sqlite3.connect(path or ":memory:", timeout=60)) as connection:
+                connection.executescript(_SCHEMA)
+                try:
+                    yield cls(connection, path)
+                finally:
+                    connection.commit()
+        except sqlite3.OperationalError as error:
+            raise FileError(path or "memory", f"cannot be written: {error}") from error
+        except sqlite3.DatabaseError as error:
+            raise FileError(
+                path or "memory", f"damaged ({error}); delete this one file to have it made again"
+            ) from error
+
+    def known(self, key: str) -> set[str]:
+        return {digest for (digest,) in self._connection.execute("SELECT digest FROM facts WHERE key = ?", [key])}
+
+    def failures(self, key: str) -> dict[str, str]:
+        """Another release tries those files again."""
+        query = "SELECT digest, reason FROM failures WHERE key = ? AND version = ?"
+        return dict(self._connection.execute(query, [key, __version__]))
+
+    def add(self, digest: str, key: str, value: Array | bytes) -> None:
+        shape, data = (None, value) if isinstance(value, bytes) else (json.dumps(value.shape), value.tobytes())
+        self._write("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", [digest, key, shape, zlib.crc32(data), data])
+
+    def add_failure(self, digest: str, key: str, reason: str) -> None:
+        self._write("INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?)", [digest, key, __version__, reason])
+
+    def arrays(self, key: str, digests: Sequence[str]) -> tuple[Array, Array]:
+        """The rows (m, ...) of those of the n digests that have this fact, and which (n,) those are."""
+        query, present = (
+            "SELECT shape, crc, value FROM facts WHERE key = ? AND digest = ?",
+            np.zeros(len(digests), bool),
+        )
+        data, shape = bytearray(), "[]"
+        for number, digest in enumerate(digests):
+            if row := self._connection.execute(query, [key, digest]).fetchone():
+                if zlib.crc32(row[2]) != row[1]:
+                    self._write("DELETE FROM facts WHERE digest = ?", [digest])
+                    raise FileError(self._path or "memory", "a record was damaged; run the same command again")
+                data += row[2]
+                shape, present[number] = row[0], True
+        dtype = MEASURES if key == MEASURES_KEY else np.dtype("<f4")
+        return np.frombuffer(data, dtype).reshape(present.sum(), *json.loads(shape)), present
+
+    def seen(self) -> dict[bytes, tuple[str, str]]:
+        """The state in which each file was last hashed, and its digest."""
+        return {file: (state, digest) for file, state, digest in self._connection.execute("SELECT * FROM seen")}
+
+    def note_seen(self, file: bytes, state: str, digest: str) -> None:
+        self._write("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", [file, state, digest])
+
+    def absorb(self, other: Path, only: str | None = None) -> None:
+        """Take over what another such file knows: all, or `only` one key."""
+        if not other.is_file():
+            return
+        self._connection.commit()
+        self._connection.execute("ATTACH ? AS other", [str(other)])
+        for table in ("facts", "failures", "seen"):
+            condition, values = (" WHERE key = ?", [only]) if only and table != "seen" else ("", [])
+            self._connection.execute(f"INSERT OR REPLACE INTO {table} SELECT * FROM other.{table}{condition}", values)
+        self._connection.commit()
+        self._connection.execute("DETACH other")
+
+    def forget_others(self, files: Collection[bytes], digests: set[str]) -> None:
+        """Forget the files that are not among these, and contents that have been gone for long."""
+        run, now = self._connection, time.time()
+        run.executemany("DELETE FROM seen WHERE file = ?", [[file] for file in self.seen().keys() - files])
+        gone = dict(run.execute("SELECT * FROM gone"))
+        absent = (self.known(MEASURES_KEY) | self.failures(MEASURES_KEY).keys()) - digests
+        run.executemany("INSERT INTO gone VALUES (?, ?)", [[digest, now] for digest in absent - gone.keys()])
+        run.executemany("DELETE FROM gone WHERE digest = ?", [[digest] for digest in gone.keys() - absent])
+        if any(gone.get(digest, now) < now - _KEPT_SECONDS for digest in absent):
+            expired = "DELETE FROM {} WHERE digest IN (SELECT digest FROM gone WHERE since < ?)"
+            for table in ("facts", "failures", "gone"):
+                run.execute(expired.format(table), [now - _KEPT_SECONDS])
+
+    def commit(self) -> None:
+        self._connection.commit()
+        self._committed = time.monotonic()
+
+    def _write(self, statement: str, values: Sequence[object]) -> None:
+        self._connection.execute(statement, values)
+        if time.monotonic() - self._committed > _COMMIT_SECONDS:
+            self.commit()
+
+
+def read_pictures(path: Path, key: str, digests: Iterable[str]) -> Mapping[str, bytes]:
+    """Those that can be had. Results are worth showing without their pictures."""
+    query = "SELECT value FROM facts WHERE key = ? AND digest = ?"
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=10)) as connection:
+            return {name: row[0] for name in digests if (row := connection.execute(query, [key, name]).fetchone())}
+    except sqlite3.Error:
+        return {}

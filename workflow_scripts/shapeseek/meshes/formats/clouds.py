@@ -1,0 +1,53 @@
+"""Point clouds as XYZ text and as NumPy's NPY. Columns after the third, such as normals and colours, are ignored."""
+
+import re
+from pathlib import Path
+from tokenize import TokenError
+
+import numpy as np
+
+from shapeseek.arrays import Array
+from shapeseek.errors import ShapeError
+from shapeseek.meshes.formats.text import scan, text_start
+from shapeseek.meshes.limits import check_faces
+from shapeseek.meshes.shape import Shape
+
+_MOST_COLUMNS = 10
+_MOST_HEADINGS = 3
+# A comma between digits is a decimal one if something else separates the numbers of that line.
+_DECIMAL_COMMA = re.compile(rb"^[ \t]*[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?[; \t]+[-+\d]", re.MULTILINE)
+
+
+def parse_xyz(data: bytes) -> Shape:
+    opening = data[text_start(data) :][:65536]
+    is_decimal = re.search(rb"\d,\d", opening) and _DECIMAL_COMMA.search(opening)
+    lines = scan(data.translate(bytes.maketrans(b",;", b". " if is_decimal else b"  ")), text_start(data))
+    rows = np.arange(len(lines))
+    first = rows[: _MOST_HEADINGS + 1]
+    is_point = np.isfinite(lines.values[lines.starts[first]]) & (lines.widths(first) > 1)
+    if not is_point.any():
+        raise ShapeError("not a point cloud: its lines do not start with x, y and z")
+    rows = rows[is_point.argmax() :]
+    points = lines.points(rows)
+    lines.refuse(rows, lines.widths(rows) != lines.widths(rows[:1]), "a line has other columns than the first")
+    return Shape.cloud(points)
+
+
+def read_npy(path: Path) -> Shape:
+    try:
+        array = np.lib.format.open_memmap(path, "r")
+    except (ValueError, EOFError, OverflowError, SyntaxError, TypeError, TokenError) as error:
+        raise ShapeError(f"not an array of numbers, or cut short ({error})") from error
+    return Shape.cloud(points_of(array))
+
+
+def points_of(array: Array) -> Array:
+    """float64 (n, 3), from an array of n rows or of three."""
+    table = array[0] if array.ndim == 3 and len(array) == 1 else array
+    if table.ndim == 2 and len(table) == 3 and table.shape[1] > _MOST_COLUMNS:
+        table = table.T
+    if table.ndim != 2 or not 3 <= table.shape[1] <= _MOST_COLUMNS or table.dtype.kind not in "fiu":
+        raise ShapeError(f"not a point cloud: it is {array.dtype} of shape {array.shape}, not numbers of shape (n, 3)")
+    check_faces(len(table), "points")
+    with np.errstate(invalid="ignore"):
+        return np.array(table[:, :3], np.float64, order="C")

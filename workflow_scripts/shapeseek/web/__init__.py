@@ -1,0 +1,1 @@
+"""Pages: the reports that commands write, and the server."""
