@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
-.PHONY: install demo test lint benchmark rehearse
+.PHONY: install demo test lint benchmark rehearse check-conda check-slurm check-install
 
 install: .venv/installed
 
@@ -33,3 +33,6 @@ benchmark: install
 
 rehearse: install
 	$(BIN)/python benchmarks/rehearsal.py
+
+check-conda check-slurm check-install: check-%: install
+	PATH="$(CURDIR)/$(BIN):$$PATH" TORCH="$(TORCH)" checks/$*.sh

@@ -13,6 +13,7 @@ include: "rules/common.smk"
 include: "rules/datasets.smk"
 include: "rules/descriptors.smk"
 include: "rules/learning.smk"
+include: "rules/indexes.smk"
 include: "rules/results.smk"
 
 

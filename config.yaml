@@ -20,6 +20,7 @@ seeds: [0] # with several, tables give the mean and the standard deviation
 steps: null # training steps for every network, instead of those of `settings`
 device: auto # auto, cpu or cuda
 
+threads: null # for each job that can use several; by default a share of the cores, and 4 on a cluster
 shards: 8 # extraction jobs for each descriptor and data set
 shape_timeout: 600 # seconds; a mesh that takes longer is left out
 
@@ -73,7 +74,7 @@ datasets:
       Fetch the folders SHREC15NonRigidTestDB and SHREC15_Non-rigid_ToolKit from
       http://www.icst.pku.edu.cn/zlian/shrec15-non-rigid/index.htm.
     stand_in: shrec11
-  # parts: { path: ~/parts }  # your own: one folder for each class
+  # parts: { path: ~/parts }  # your own; to score it, one folder for each class
 
 descriptors: {}
   # dna20: { base: shapedna, settings: { count: 20 } }

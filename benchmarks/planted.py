@@ -95,10 +95,8 @@ def report(folder: Path, related: bool) -> None:
         planted[stem.name] += 1
         is_grouped = group_of.get(stem, -1) == group_of.get(stem.with_name("original"), -2)
         found[stem.name] += is_grouped
-        if is_grouped != (stem.name in _SAME + _RELATED * related) and stem.name not in (
-            "original",
-            "mirrored"[: 99 * (not related)],
-        ):
+        # A symmetric shape's mirror image is the same part, and so is a copy that decimation has left as it was.
+        if stem.name in (_DIFFERENT if is_grouped else _SAME + _RELATED * related):
             print(f"  {'grouped' if is_grouped else 'missed'}: {stem}")
     for kind in _SAME + _RELATED + _DIFFERENT:
         print(f"{kind:26} {found[kind]:4} of {planted[kind]:4} grouped with their original")

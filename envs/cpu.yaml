@@ -1,4 +1,4 @@
-# For every rule but training on a GPU.
+# For every rule that uses no GPU.
 # The package itself is not installed, so that the checkout's code is what runs.
 channels:
   - conda-forge

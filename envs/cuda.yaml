@@ -1,4 +1,4 @@
-# For training on a GPU: PyPI's PyTorch for Linux is a CUDA build.
+# For training and view features on a GPU: PyPI's PyTorch for Linux is a CUDA build.
 # The package itself is not installed, so that the checkout's code is what runs.
 channels:
   - conda-forge

@@ -9,7 +9,8 @@ rule embed:
         CPU_ENV
     threads: share_of_cores(8)
     resources:
-        mem_mb=by_wildcards(plan.learning_mb),
+        mem_mb=growing(needs.learning_memory),
+        runtime=growing(needs.minutes),
     params:
         call=call_of(stages.embed),
         state=state_of(stages.embed),
@@ -28,7 +29,8 @@ rule refine:
     conda:
         CPU_ENV
     resources:
-        mem_mb=500,
+        mem_mb=growing(500),
+        runtime=growing(needs.minutes),
     params:
         call=call_of(stages.refine),
         state=state_of(stages.refine),
@@ -44,10 +46,11 @@ rule train:
     log:
         "logs/{dataset}/checkpoints/{method}/seed{seed}.log",
     conda:
-        TRAINING_ENV
-    threads: min(4, share_of_cores(8))
+        GPU_ENV
+    threads: share_of_cores(8, most=4)
     resources:
-        mem_mb=lambda wildcards: asked(plan.memory_mb, wildcards.dataset),
+        mem_mb=growing(needs.memory),
+        runtime=growing(needs.training_minutes),
         gpu=int(USES_GPU),
     params:
         call=call_of(stages.train),
@@ -67,7 +70,8 @@ rule encode:
     conda:
         CPU_ENV
     resources:
-        mem_mb=lambda wildcards: asked(plan.memory_mb, wildcards.dataset),
+        mem_mb=growing(needs.memory),
+        runtime=growing(needs.minutes),
     params:
         call=call_of(stages.encode),
         state=state_of(stages.encode),
@@ -87,7 +91,8 @@ rule project:
         CPU_ENV
     threads: share_of_cores(8)
     resources:
-        mem_mb=by_wildcards(plan.learning_mb),
+        mem_mb=growing(needs.learning_memory),
+        runtime=growing(needs.minutes),
     params:
         call=call_of(stages.project),
         state=state_of(stages.project),

@@ -17,7 +17,8 @@ rule table:
     conda:
         CPU_ENV
     resources:
-        mem_mb=lambda wildcards: asked(plan.memory_mb, wildcards.dataset),
+        mem_mb=growing(needs.memory),
+        runtime=growing(needs.minutes),
     params:
         call=call_of(plan.tables.table),
         state=state_of(plan.tables.table),
@@ -29,9 +30,10 @@ rule table:
 use rule table as timing with:
     wildcard_constraints:
         name=any_of(TIMED_TABLES),
-    threads: ALL_CORES
+    threads: ALL_CORES if ON_ONE_MACHINE else share_of_cores(1)
     resources:
-        mem_mb=lambda wildcards: asked(plan.memory_mb, wildcards.dataset, pairs=True),
+        mem_mb=growing(needs.pairs_memory),
+        runtime=growing(needs.minutes),
 
 
 rule scores:
@@ -46,7 +48,8 @@ rule scores:
     conda:
         CPU_ENV
     resources:
-        mem_mb=lambda wildcards: asked(plan.memory_mb, wildcards.dataset),
+        mem_mb=growing(needs.memory),
+        runtime=growing(needs.minutes),
     params:
         call=call_of(plan.tables.scores),
         state=state_of(plan.tables.scores),
@@ -64,7 +67,8 @@ rule figure:
     conda:
         CPU_ENV
     resources:
-        mem_mb=lambda wildcards: asked(plan.memory_mb, wildcards.dataset),
+        mem_mb=growing(needs.memory),
+        runtime=growing(needs.minutes),
     params:
         call=call_of(plan.figures.figure),
         state=state_of(plan.figures.figure),
@@ -91,7 +95,7 @@ rule publish_table:
     conda:
         CPU_ENV
     resources:
-        mem_mb=200,
+        mem_mb=growing(200),
     params:
         call=call_of(plan.publish_table),
         state=state_of(plan.publish_table),
@@ -117,7 +121,7 @@ rule publish_figure:
     conda:
         CPU_ENV
     resources:
-        mem_mb=200,
+        mem_mb=growing(200),
     params:
         call=call_of(plan.publish_figure),
         state=state_of(plan.publish_figure),
@@ -135,7 +139,7 @@ rule page:
     conda:
         CPU_ENV
     resources:
-        mem_mb=500,
+        mem_mb=growing(500),
     params:
         call=call_of(plan.page),
         state=state_of(plan.page),
@@ -153,7 +157,8 @@ rule export_classes:
     conda:
         CPU_ENV
     resources:
-        mem_mb=1000,
+        mem_mb=growing(1000),
+        runtime=growing(needs.minutes),
     params:
         call=call_of(stages.export_classes),
         state=state_of(stages.export_classes),
@@ -171,7 +176,8 @@ rule export_matrix:
     conda:
         CPU_ENV
     resources:
-        mem_mb=lambda wildcards: asked(plan.memory_mb, wildcards.dataset),
+        mem_mb=growing(needs.memory),
+        runtime=growing(needs.minutes),
     params:
         call=call_of(stages.export_matrix),
         state=state_of(stages.export_matrix),

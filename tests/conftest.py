@@ -1,7 +1,13 @@
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
+
+from shapes import export, part, save_cloud, turned
+from shapeseek import Index
+from shapeseek.cli.main import main
+from shapeseek.datasets.parts import PARTS
 
 
 @pytest.fixture(scope="session")
@@ -44,3 +50,28 @@ def server(monkeypatch):
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         yield running
         running.shutdown()
+
+
+@pytest.fixture
+def run(capsys):
+    """The command line's status, output and messages."""
+    return lambda *arguments: (main(list(map(str, arguments))), *capsys.readouterr())
+
+
+@pytest.fixture(scope="session")
+def parts(tmp_path_factory):
+    """Eight families of three parts, a copy, a scaled copy, a point cloud and a broken file. No test changes it."""
+    folder = tmp_path_factory.mktemp("collection") / "parts"
+    for family, make in enumerate(PARTS[:8]):
+        for number, suffix in enumerate((".off", ".STL", ".obj")):
+            export(part(family, number), folder / make.__name__ / f"pièce {number}{suffix}")
+    export(turned(part(2, 0), scale=1), folder / "flange/old/turned.ply")
+    export(turned(part(6, 0), scale=8 / 3), folder / "hex_nut/M8.stl")
+    save_cloud(np.random.default_rng(0).normal(size=(500, 3)), folder / "scan.ply")
+    (folder / "broken.stl").write_text("<html>")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def parts_index(parts, vision_model):
+    return Index.build(parts, parts.with_name("parts.index"), model=vision_model)

@@ -6,7 +6,7 @@ import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
 
-from shapeseek.datasets.generation import generated_shape, off_text
+from shapeseek.datasets.generation import generated_part, generated_shape, off_text
 from shapeseek.datasets.solids import box, joined
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.shape import Shape
@@ -47,8 +47,13 @@ def lopsided():
     return Shape(mug.vertices + 0.2 * mug.vertices[:, [1, 2, 0]] ** 2 / np.ptp(mug.vertices), mug.faces)
 
 
-def turned(shape, seed=0):
-    return Shape(Rotation.random(rng=seed).apply(shape.vertices) * 37.5 + [100, -20, 3], shape.faces)
+def part(family, number=0):
+    """A mechanical part of some 20 mm."""
+    return clean(generated_part(family, number)).fitted(20 + number)
+
+
+def turned(shape, seed=0, scale=37.5):
+    return Shape(Rotation.random(rng=seed).apply(shape.vertices) * scale + [100, -20, 3], shape.faces)
 
 
 def flipped(shape, seed=0):
@@ -59,6 +64,13 @@ def flipped(shape, seed=0):
 def save(shape, path):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(off_text(shape))
+    return path
+
+
+def export(shape, path):
+    """In the format of the suffix, by trimesh."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    trimesh.Trimesh(shape.vertices, shape.faces, process=False).export(path)
     return path
 
 

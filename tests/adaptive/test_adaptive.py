@@ -8,6 +8,7 @@ from shapeseek.evaluation.princeton import evaluate
 from shapeseek.methods.own import recipes
 from shapeseek.methods.recipes import Adaptive, Ingredient
 from shapeseek.search.distances import code_distances
+from shapeseek.search.neighbours import CosineSearch
 
 ONE = [Ingredient(descriptor="x", dims=20).model_dump()]
 
@@ -50,7 +51,7 @@ def test_tiny_databases_and_copies(rows):
 def test_diffusion_stays_bounded_around_a_hub():
     vectors = np.vstack([np.ones(50), np.ones(50) + 5 * np.eye(50)]).astype("f4")
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    assert np.linalg.norm(Diffusion.fit(vectors, 1, 0.95).diffused, axis=1).max() < 100
+    assert Diffusion.fit(vectors, CosineSearch(vectors), 1, 0.95).nodes[:, 2].max() < 100
 
 
 def test_full_whitening_evens_out_the_variances():
@@ -64,3 +65,18 @@ def test_full_whitening_evens_out_the_variances():
 def test_a_shape_takes_at_most_two_kilobytes(name):
     items = Adaptive(**recipes()[name]).ingredients
     assert 2 * 2 * sum(item.dims or item.columns[1] - item.columns[0] for item in items) + 12 <= 2000
+
+
+def test_a_query_does_not_seem_to_lie_among_two_shapes():
+    shapes = np.eye(3, 40, dtype="f4")
+    item = ONE[0] | {"dims": 10}
+    codes, asked = adapted_codes([item], [shapes[:2]], [shapes[2:]], 6, 0.9)
+    np.testing.assert_allclose(code_distances(asked, codes, "cosine"), 1)
+
+
+def test_subspace_iteration_finds_the_exact_axes(monkeypatch):
+    data = np.random.default_rng(0).normal(size=(400, 300)) / np.arange(1, 301)
+    exact = Whitening.fit(data, 20, 0.5)(data)
+    monkeypatch.setattr("shapeseek.adaptive.whitening._MOST_EXACT", 100)
+    iterated = Whitening.fit(data, 20, 0.5)(data)
+    np.testing.assert_allclose(iterated @ iterated.T, exact @ exact.T, atol=1e-3)

@@ -7,15 +7,9 @@ import numpy as np
 import pytest
 
 from shapes import INPUTS
-from shapeseek.cli.main import main
 from shapeseek.storage.store import read_store
 
 EXPECTED = list(csv.DictReader((INPUTS / "expected.csv").read_text(encoding="utf-8").splitlines()))
-
-
-@pytest.fixture
-def run(capsys):
-    return lambda *arguments: (main(list(map(str, arguments))), *capsys.readouterr())
 
 
 @pytest.mark.parametrize("expected", EXPECTED, ids=lambda row: row["file"])

@@ -77,3 +77,9 @@ def test_members_cannot_leave_their_folder(tmp_path, server):
     with pytest.raises(UserError, match="outside"):
         fetch(offered(server, tarred(files)), tmp_path / "data/tar", io.StringIO())
     assert not list(tmp_path.rglob("escaped.off"))
+
+
+def test_what_a_killed_download_left_is_removed(tmp_path, server):
+    (tmp_path / ".set.part-abc/unpacked").mkdir(parents=True)
+    fetch(offered(server, zipped(FILES)), tmp_path / "set", io.StringIO())
+    assert [path.name for path in tmp_path.iterdir()] == ["set"]

@@ -16,8 +16,9 @@ def test_a_bad_file_costs_that_file_alone(tmp_path):
     shapes |= {"nan": icosphere(1), "last": icosphere(2)}
     files = {name: save(shape, tmp_path / f"{name}.off") for name, shape in shapes.items()}
     files |= {"cut": INPUTS / "truncated.off", "gone": tmp_path / "gone.off"}
-    extract({"warm": files["first"]}, "faulty:describe", {}, 1, 600)  # fills numba's cache, outside the time limit
-    store = extract(files, "faulty:describe", {}, 2, 10)
+    call = {"function": "faulty:describe", "settings": {}}
+    extract({"warm": files["first"]}, call, 1, 600)  # fills numba's cache, outside the time limit
+    store = extract(files, call, 2, 10)
     assert dict(zip(store.ids, store.values[:, 0], strict=True)) == {"first": 12, "last": 320}
     causes = {"crash": "crashed", "hang": "10 seconds", "raise": "no convergence", "nan": "not finite"}
     causes |= {"cut": "fewer faces", "gone": "No such file"}

@@ -53,11 +53,12 @@ def interrupted(monkeypatch, task, resume, device=CPU):
 
 
 @pytest.mark.parametrize("shape", [(50,), (16, 16, 16)])
-def test_resumed_training_ends_as_an_undisturbed_one(tmp_path, monkeypatch, capsys, shape):
+def test_resumed_training_ends_as_an_undisturbed_one(tmp_path, monkeypatch, caplog, shape):
+    caplog.set_level("INFO", "shapeseek")
     resume = Resume(tmp_path / "progress", every_seconds=0)
     interrupted(monkeypatch, problem(shape), resume)
     resumed = train(*problem(shape), Schedule(12, 0), CPU, resume)
-    assert "resuming at step 7" in capsys.readouterr().out
+    assert "resuming at step 7" in caplog.text
     assert same_weights(resumed, train(*problem(shape), Schedule(12, 0), CPU))
 
 

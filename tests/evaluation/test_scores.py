@@ -71,3 +71,19 @@ def test_relevance_files_as_people_save_them(tmp_path, text):
 def test_unclear_relevance_files(tmp_path, text, cause):
     with pytest.raises(FileError, match=cause):
         relevance(tmp_path, text)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_scores_ignore_the_order_of_shapes_and_the_scale_of_distances(seed):
+    random = np.random.default_rng(seed)
+    labels = np.repeat(list("abcde"), random.integers(3, 12, 5)).astype(object)
+    distances = random.random((len(labels),) * 2) + 0.3 * (labels[:, None] != labels)
+    order = random.permutation(len(labels))
+    scores = evaluate(lambda rows: distances[rows], labels, seed).means()
+    assert evaluate(lambda rows: np.exp(distances[order][rows][:, order]), labels[order], 0).means() == pytest.approx(
+        scores
+    )
+    assert all(0 <= score <= 100 for score in scores.values())
+    assert scores["FT"] <= scores["ST"]
+    perfect = evaluate(lambda rows: 1.0 * (labels[rows, None] != labels), labels, seed).means()
+    assert [perfect[name] for name in ("NN", "FT", "ST", "DCG", "mAP")] == pytest.approx([100] * 5)

@@ -3,8 +3,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from shapeseek.errors import UserError
-from shapeseek.search.distances import DISTANCES, code_distances
+from shapeseek.search.distances import DISTANCES, code_distances, unit_rows
 from shapeseek.search.kdtree import CodeIndex
+from shapeseek.search.neighbours import CosineSearch
 
 
 @pytest.mark.parametrize(("dims", "grid", "k"), [(2, 100, 10), (2, 2, 10), (3, 5, 1), (2, 1, 10), (2, 100, 5000)])
@@ -33,3 +34,16 @@ def test_kld():
     assert np.isfinite(distances[1])
     with pytest.raises(UserError, match="negative"):
         DISTANCES["kld"](p, -q)
+
+
+def test_search_through_the_compressed_copy_finds_the_exact_neighbours(monkeypatch):
+    random = np.random.default_rng(0)
+    vectors = unit_rows((random.normal(size=(6000, 12)) @ random.normal(size=(12, 50))).astype("f4"))
+    exact, allowed = CosineSearch(vectors), np.arange(6000) % 3 == 0
+    expected = [exact.nearest(query, 10, mask)[0] for query in vectors[:50] for mask in (None, allowed)]
+    graph = exact.graph(6)[0]
+    monkeypatch.setattr("shapeseek.search.neighbours.MOST_EXACT", 1000)
+    search = CosineSearch(vectors.astype("f2"), CosineSearch(vectors).compressed)
+    found = [search.nearest(query, 200, mask)[0][:10] for query in vectors[:50] for mask in (None, allowed)]
+    for first, second, least in ((expected, found, 0.99), (graph, search.graph(6)[0], 0.9)):
+        assert np.mean([np.isin(a, b).mean() for a, b in zip(first, second, strict=True)]) >= least

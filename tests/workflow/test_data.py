@@ -126,5 +126,4 @@ def test_killed_training_resumes(checkout):
         finally:
             os.killpg(process.pid, signal.SIGKILL)
             process.wait()
-        checkout.run("--unlock")
     assert not (checkout / target).exists()

@@ -2,10 +2,13 @@
 
 import logging
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 Item = TypeVar("Item")
+_LOGGER = logging.getLogger("shapeseek")
+_PAUSE = 5  # seconds
 
 
 def printable(text: str) -> str:
@@ -26,16 +29,25 @@ _HANDLER = _Handler()
 
 
 def log_to_stderr() -> None:
-    logger = logging.getLogger("shapeseek")
-    logger.setLevel(logging.INFO)
-    logger.addHandler(_HANDLER)
+    _LOGGER.setLevel(logging.INFO)
+    _LOGGER.addHandler(_HANDLER)
 
 
 def with_progress(items: Iterable[Item], total: int, doing: str) -> Iterable[Item]:
-    """The items, with a bar that shows the time left if messages are shown and they take over a second."""
-    if total == 0 or not logging.getLogger("shapeseek").isEnabledFor(logging.INFO):
+    """The items, with the time left if messages are shown: as a bar on a terminal, and else as a line now and then."""
+    if total == 0 or not _LOGGER.isEnabledFor(logging.INFO):
         return items
     from tqdm import tqdm
 
-    pause = 0.2 if sys.stderr.isatty() else 10
-    return tqdm(items, doing, total, leave=False, unit="file", delay=1, mininterval=pause, smoothing=0.02)
+    if sys.stderr.isatty():
+        return tqdm(items, doing, total, leave=False, unit="file", delay=1, smoothing=0.02)
+
+    def logged() -> Iterator[Item]:
+        start = shown = time.monotonic()
+        for done, item in enumerate(items, 1):
+            yield item
+            if (now := time.monotonic()) - shown >= _PAUSE and done < total:
+                shown, left = now, tqdm.format_interval((now - start) / done * (total - done))
+                _LOGGER.info("%s: %d of %d files, %s left", doing, done, total, left)
+
+    return logged()

@@ -5,8 +5,6 @@ import os
 import sys
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "shapeseek run [TARGET ...] [Snakemake's options]"
@@ -19,19 +17,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from snakemake.cli import main, parse_args
 
-    # A wheel carries the workflow inside the package. In a checkout, the package is inside the workflow.
-    home = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
+    from shapeseek.planning.library import WORKFLOW
+
     words = [
         part for word in options.passed_on for part in (word.split("=", 1) if word.startswith("--profile=") else [word])
     ]
     for at, word in enumerate(words[1:], 1):
-        shipped = home / "profiles" / word.removeprefix("profiles/")
+        shipped = WORKFLOW / "profiles" / word.removeprefix("profiles/")
         if words[at - 1] == "--profile" and not Path(word).exists() and shipped.is_dir():
             words[at] = str(shipped)
-    words += ["--snakefile", str(home / "Snakefile")]
+    words += ["--snakefile", str(WORKFLOW / "Snakefile")]
     given = parse_args(words)[1]
     if given.cores is None and given.jobs is None:
         words += ["--cores", "all"]
+    if not given.configfile and Path("config.yaml").is_file() and Path.cwd() != WORKFLOW:
+        words += ["--configfile", "config.yaml"]
     # Jobs run `python`, which must be this one even where its environment is not active.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     return int(main(words) or 0)

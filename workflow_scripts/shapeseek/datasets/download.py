@@ -8,9 +8,12 @@ import tempfile
 import urllib.request
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from filelock import FileLock
 from tqdm import tqdm
 
 from shapeseek.datasets.files import is_litter, shape_files
@@ -26,7 +29,9 @@ def fetch(source: Source, folder: Path, progress: TextIO) -> None:
     if folder.exists():
         return
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{folder.name}.part-", dir=folder.parent) as scratch:
+    with _scratch_beside(folder) as scratch:
+        if folder.exists():  # another run has fetched it meanwhile
+            return
         archive = source.archive_beside(folder)
         try:
             if archive is None or not archive.is_file():
@@ -55,6 +60,21 @@ def fetch(source: Source, folder: Path, progress: TextIO) -> None:
             ) from error
         if not folder.exists():
             (unpacked / source.inside).rename(folder)
+
+
+@contextmanager
+def _scratch_beside(folder: Path) -> Iterator[str]:
+    """A temporary folder, once any that a killed download left has been removed."""
+    prefix, lock = f".{folder.name}.part-", folder.with_name(f".{folder.name}.lock")
+    try:
+        with FileLock(lock):
+            for left in folder.parent.iterdir():
+                if left.name.startswith(prefix):
+                    shutil.rmtree(left, ignore_errors=True)
+            with tempfile.TemporaryDirectory(prefix=prefix, dir=folder.parent) as scratch:
+                yield scratch
+    finally:
+        lock.unlink(missing_ok=True)
 
 
 def _download(url: str, target: Path, progress: TextIO) -> None:

@@ -64,14 +64,19 @@ def survey(folder: Path, suffixes: tuple[str, ...], exclude: Sequence[str] = ())
 
 
 def shape_files(folder: Path, suffixes: tuple[str, ...] = DATASET_SUFFIXES) -> dict[str, Path]:
-    """The files by their names, sorted. A folder that cannot be read is an error."""
+    """The files by their names, sorted."""
+    return {name: folder / path for name, path in checked_survey(folder, suffixes).files.items()}
+
+
+def checked_survey(folder: Path, suffixes: tuple[str, ...]) -> Survey:
+    """A folder that cannot be read is an error, and so is finding no file."""
     found = survey(folder, suffixes)
     for name, reason in found.unreachable.items():
         if reason != _BROKEN_LINK:
             raise FileError(folder / name, reason)
     if not found.files:
         raise FileError(folder, f"this folder holds no shape file ({', '.join(suffixes)})")
-    return {name: folder / path for name, path in found.files.items()}
+    return found
 
 
 def shard_of(name: str, shards: int) -> int:

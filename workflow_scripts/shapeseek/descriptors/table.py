@@ -3,6 +3,7 @@
 from shapeseek.methods.recipes import Descriptor, Settings
 
 _HERE = "shapeseek.descriptors"
+PREPARE_MODEL = "shapeseek.views.pretrained:prepare"
 
 _MODEL: Settings = {"model": "facebook/dinov2-small", "revision": "ed25f3a31f01632728cabb09d1542f84ab7b0056"}
 
@@ -13,7 +14,7 @@ def _views(function: str, **settings: int | str) -> Descriptor:
         settings=settings | _MODEL,
         distance="cosine",
         needs_up="up" in settings,
-        prepare="shapeseek.views.pretrained:prepare",
+        prepare=PREPARE_MODEL,
         finish="shapeseek.views.features:pooled_features",
     )
 

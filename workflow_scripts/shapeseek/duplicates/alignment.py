@@ -45,13 +45,15 @@ class Placement:
         away = np.where(gaps[:, None] > 1e-9, (placed - feet) / (gaps[:, None] + 1e-300), self.fixed.normals[faces])
         return placed, away, gaps
 
-    def refined(self, landmarks: Array, precision: float) -> "Placement":
-        """Iterative closest points, point to plane. `landmarks` are more points, on features that the probes miss."""
-        current, points = self, np.vstack([self.moving.probes, landmarks])
+    def refined(self, points: Array, precision: float) -> "Placement":
+        """Iterative closest points, point to plane, by least absolute gaps: the facets of a curve pull little then."""
+        current = self
         for _ in range(_STEPS):
             placed, away, gaps = current.equations(points)
             slopes = np.hstack([np.cross(placed, away), away])
-            step = np.linalg.solve(slopes.T @ slopes + _DAMPING * len(points) * np.eye(6), -slopes.T @ gaps)
+            weights = 1 / (gaps + precision + gaps.mean() / 4)
+            weighted = slopes.T * (weights / weights.sum())
+            step = np.linalg.solve(weighted @ slopes + _DAMPING * np.eye(6), -weighted @ gaps)
             half = step[:3] @ _CROSS / -2
             turn = np.linalg.solve(np.eye(3) - half, np.eye(3) + half)
             current = Placement(
@@ -64,9 +66,9 @@ class Placement:
     def stray(self, tolerance: float, give: float) -> Array | None:
         """A point of `moving` that is off the other surface, if there is one.
 
-        Vertices lie on the true surface, so only the points between them get the slack of their own mesh.
+        Corners lie on the true surface, so only the points between them get the slack of their own mesh.
         """
-        for points, scale in ((self.moving.vertices, 0.0), (self.moving.samples, self.scale)):
+        for points, scale in ((self.moving.corners, 0.0), (self.moving.samples, self.scale)):
             at = first_stray(points, self.forth(points), self.moving.tree, self.fixed.tree, tolerance, give, scale)
             if at >= 0:
                 return points[at]

@@ -10,13 +10,13 @@ import numpy as np
 from shapeseek.arrays import Array
 from shapeseek.duplicates.grouping import grouped
 from shapeseek.duplicates.surface import Surface
-from shapeseek.duplicates.verdicts import is_same_surface, relation
+from shapeseek.duplicates.verdicts import SAME, Verdict, relation, same_surface
 from shapeseek.errors import FileError
 from shapeseek.meshes.measures import UNITS, scales, size_ratios
 from shapeseek.meshes.reading import read_shape
 from shapeseek.messages import with_progress
 
-_REACH, _RELATED_REACH = 0.08, 0.12  # how far moments move under a coarse tessellation, and under decimation
+_REACH, _RELATED_REACH = 0.08, 0.2  # how far moments move under a coarse tessellation, and under decimation
 _KEPT_FACES = 4_000_000
 _log = logging.getLogger(__name__)
 
@@ -26,6 +26,7 @@ class Comparer:
         """There is a record for each file."""
         self._files, self._measures, self._tolerance = files, measures, tolerance
         self._surfaces: OrderedDict[int, Surface] = OrderedDict()
+        self._facet_counts: dict[int, int] = {}
         self._kept_faces = 0
         self._unreadable: set[int] = set()
         # The finest tessellation leads, as it is nearest to the true surface. Clouds are far from all meshes.
@@ -40,40 +41,43 @@ class Comparer:
         # A second pass, by the files' own numbers, finds copies of which only one declares its unit.
         for sizes in [radii * factors, *[radii] * bool((factors != 1).any())]:
             order = with_progress([item for item in self._order if item in found], len(found), "comparing")
-            groups = grouped(np.column_stack([self._points, np.log(sizes)]), order, _REACH, self._is_same_part)
+            groups = grouped(np.column_stack([self._points, np.log(sizes)]), order, _REACH, self._same_part)
             for leader, members in groups.items():
                 found[leader] += [item for member, _ in members for item in (member, *found.pop(member))]
         return found
 
-    def families(self, leaders: set[int]) -> dict[int, list[tuple[int, tuple[str, ...]]]]:
+    def families(self, leaders: set[int]) -> dict[int, list[tuple[int, Verdict]]]:
         order = with_progress([item for item in self._order if item in leaders], len(leaders), "relating")
         return grouped(self._points, order, _RELATED_REACH, self._relation)
 
     def size(self, item: int, leader: int) -> float:
         return float(size_ratios(self._measures[item], self._measures[leader]))
 
-    def _is_same_part(self, item: int, leader: int) -> bool:
+    def _same_part(self, item: int, leader: int) -> Verdict | None:
         size = self.size(item, leader)
         pair = self._pair(item, leader, abs(size - 1))
-        return pair is not None and is_same_surface(*pair, size, False, self._tolerance)
+        gap = same_surface(*pair, size, False, self._tolerance) if pair else None
+        return None if gap is None else Verdict(gap, SAME)
 
-    def _relation(self, item: int, leader: int) -> tuple[str, ...] | None:
+    def _relation(self, item: int, leader: int) -> Verdict | None:
         pair = self._pair(item, leader, 0)
         return pair and relation(*pair, self.size(item, leader), self._tolerance)
 
     def _pair(self, item: int, leader: int, size_difference: float) -> tuple[Surface, Surface] | None:
-        """None where the records alone tell that one tessellation has two shapes."""
+        """None where the records tell that one tessellation has two shapes."""
         one, other = self._measures[item], self._measures[leader]
         difference = max(size_difference, np.abs(one["proportions"] - other["proportions"])[:6].max())
         reach = np.exp(other["proportions"][5])
-        if (one["faces"], one["vertices"]) == (
-            other["faces"],
-            other["vertices"],
-        ) and difference > 4 * self._tolerance * reach:
+        if difference > 4 * self._tolerance * reach and self._facet_count(item) == self._facet_count(leader):
             return None
         first, second = self._surface(item), self._surface(leader)
         self.comparisons += 1
         return (first, second) if first and second else None
+
+    def _facet_count(self, item: int) -> int:
+        if item not in self._facet_counts:
+            self._facet_counts[item] = surface.facets.count if (surface := self._surface(item)) else 0
+        return self._facet_counts[item]
 
     def _surface(self, item: int) -> Surface | None:
         if item not in self._surfaces and item not in self._unreadable:

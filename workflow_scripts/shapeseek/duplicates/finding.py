@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from shapeseek.duplicates.comparing import Comparer
-from shapeseek.duplicates.verdicts import TOLERANCE
+from shapeseek.duplicates.verdicts import SAME, TOLERANCE, Verdict
 from shapeseek.errors import FileError, UserError
 from shapeseek.index.collection import Entry, announce, folder_entries, identify_all, report_left_out
 from shapeseek.index.describing import Effort, describe_missing
@@ -93,10 +93,10 @@ def find_duplicates(
     groups = []
     for leader, relatives in (comparer.families(set(parts)) if related else {item: [] for item in parts}).items():
         members: list[Member] = []
-        for head, words in [(leader, ("same shape",)), *relatives]:
+        for head, (_, words) in [(leader, Verdict(0, SAME)), *relatives]:
             scale = float(f"{comparer.size(head, leader):.4g}") if "scaled" in words else 1.0
             for item in (head, *parts[head]):
-                relation = "identical file" if item == leader else ", ".join(words)
+                relation = "identical file" if item == leader else words
                 for entry in copies[item]:
                     members.append(
                         Member(

@@ -1,14 +1,14 @@
 """Grouping without comparing all pairs: each item is tried against the few leaders whose moments are nearest."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from shapeseek.arrays import Array
+from shapeseek.duplicates.verdicts import Verdict
 
-Verdict = TypeVar("Verdict")
+_CERTAIN = 0.25  # no other leader can fit much better than within this share of the tolerance
 _CANDIDATES = 6
 _LOOSE = 64  # leaders are searched by brute force until there are this many
 
@@ -20,10 +20,15 @@ def grouped(
     groups: dict[int, list[tuple[int, Verdict]]] = {}
     leaders = _Growing(points)
     for item in order:
+        confirmed = []
         for leader in leaders.nearest(item, reach):
             if verdict := confirm(item, leader):
-                groups[leader].append((item, verdict))
-                break
+                confirmed.append((verdict, leader))
+                if verdict.gap < _CERTAIN:
+                    break
+        if confirmed:
+            verdict, leader = min(confirmed)
+            groups[leader].append((item, verdict))
         else:
             groups[item] = []
             leaders.add(item)

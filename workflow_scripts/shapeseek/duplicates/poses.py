@@ -13,7 +13,7 @@ from shapeseek.views.cameras import cube_rotations, square_axes
 
 _ALIKE = 0.08  # spreads that differ by less leave their axes unsettled
 _MOST_ANCHORED = 128
-_ANGLES, _PEAKS = 720, 6
+_ANGLES, _PEAKS = 720, 10
 _RINGS, _LAYERS = 8, 5
 
 

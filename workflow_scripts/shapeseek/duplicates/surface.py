@@ -5,12 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from shapeseek.arrays import Array
-from shapeseek.duplicates.tree import Tree, tree_of
+from shapeseek.duplicates.facets import Facets, facets_of
+from shapeseek.duplicates.tree import Tree, nearest, tree_of
 from shapeseek.meshes.moments import moments
 from shapeseek.meshes.sampling import surface_points
 from shapeseek.meshes.shape import Shape
 
-_SMOOTH = np.radians(40)  # a sharper bend is an edge of the part, so a hexagon or an octagon is no coarse circle
+_MOST_SAG = 0.04  # of the reach: that of a circle of eleven sides
 _SAMPLES, _PROBES = 8192, 256
 
 
@@ -22,9 +23,9 @@ class Surface:
         self.radii = np.sqrt(np.einsum("ij,ij->i", self.vertices, self.vertices))
         self.reach = float(self.radii.max())
 
-    @property
-    def counts(self) -> tuple[int, int]:
-        return len(self.shape.faces), len(self.vertices)
+    @cached_property
+    def corners(self) -> Array:
+        return self.vertices[self.facets.is_corner]
 
     @cached_property
     def tree(self) -> Tree:
@@ -46,22 +47,27 @@ class Surface:
         return some[np.random.default_rng(0).permutation(len(some))[:_PROBES]]
 
     @cached_property
+    def landmarks(self) -> Array:
+        """Some corners, which lie on the true surface and crowd on small features, and probes on the true planes."""
+        some = self.corners if len(self.corners) else self.vertices
+        is_plane = self.tree.slack[nearest(self.probes[:128], self.tree)[1]] == 0
+        return np.vstack([self.probes[:128][is_plane], np.random.default_rng(0).permutation(some)[:192]])
+
+    @cached_property
     def samples(self) -> Array:
-        """Points between the vertices: all over the surface, and one on each face, however small."""
+        """Points between the corners: all over the surface, and one on each face, however small."""
         if self.shape.is_cloud:
             return self.vertices[:0]
-        return np.vstack([self.probes, sum(self.shape.corners()) / 3, surface_points(self.shape, _SAMPLES)[0]])
+        others = self.vertices[~self.facets.is_corner]
+        return np.vstack([self.probes, others, sum(self.shape.corners()) / 3, surface_points(self.shape, _SAMPLES)[0]])
+
+    @cached_property
+    def facets(self) -> Facets:
+        return facets_of(self.shape)
 
     @cached_property
     def sag(self) -> Array:
-        """(F,): how far each face may lie from the curved surface that it stands for.
-
-        A chord of length h on an arc that turns by θ from each chord to the next lies hθ/8 from it.
-        """
-        _, faces, lengths, bends = self._edges
-        widths = 2 * self.shape.areas[faces] / lengths
-        sags = np.where(bends < _SMOOTH, np.minimum(widths, 2 * widths[::-1]) * bends / 8, 0)
-        return np.bincount(faces.ravel(), sags.ravel(), len(self.shape.faces)).astype(float)
+        return np.minimum(self.facets.sag, _MOST_SAG * self.reach)
 
     @cached_property
     def mean_sag(self) -> float:
@@ -70,32 +76,14 @@ class Surface:
     @cached_property
     def outline(self) -> Array:
         """Points along the sharp edges, which show a part's holes and slots best, or else on the surface."""
-        if self.shape.is_cloud:
-            return self.vertices
-        ends, _, lengths, bends = self._edges
-        totals = np.cumsum(np.where(bends < _SMOOTH, 0, lengths))
-        if not totals.any():
-            return self.samples[-_SAMPLES:]
+        first, second = self.vertices[self.facets.sharp_edges]
+        if len(first) == 0:
+            return self.vertices if self.shape.is_cloud else self.samples[-_SAMPLES:]
+        totals = np.cumsum(lengths := np.linalg.norm(second - first, axis=1))
         places = (np.arange(_SAMPLES) + 0.5) / _SAMPLES * totals[-1]
         edges = np.searchsorted(totals, places)
-        first, second = self.vertices[ends[:, edges]]
-        return first + (second - first) * ((totals[edges] - places) / lengths[edges])[:, None]
+        return first[edges] + (second - first)[edges] * ((totals[edges] - places) / lengths[edges])[:, None]
 
-    @cached_property
-    def euler(self) -> int | None:
-        """The Euler characteristic of a watertight mesh. Each hole through it takes 2 away."""
-        is_closed = 2 * len(self._edges[2]) == 3 * len(self.shape.faces) > 0
-        return len(self.vertices) - len(self.shape.faces) // 2 if is_closed else None
-
-    @cached_property
-    def _edges(self) -> tuple[Array, Array, Array, Array]:
-        """The ends (2, E), faces (2, E), lengths and bends of the edges at which faces meet."""
-        start, end = self.shape.faces.ravel(), np.roll(self.shape.faces, -1, axis=1).ravel()
-        keys = np.minimum(start, end) * len(self.vertices) + np.maximum(start, end)
-        order = np.argsort(keys)
-        shared = np.flatnonzero(np.diff(keys[order]) == 0)
-        halves = np.array([order[shared], order[shared + 1]])
-        faces, ends = halves // 3, np.array([start[halves[0]], end[halves[0]]])
-        cosines = np.einsum("ij,ij->i", *self.shape.area_vectors[faces]) / np.prod(self.shape.areas[faces], axis=0)
-        bends = np.arccos(np.clip(np.where(start[halves[1]] == ends[0], -cosines, cosines), -1, 1))
-        return ends, faces, np.linalg.norm(np.subtract(*self.vertices[ends]), axis=1), bends
+    def has_tessellation_of(self, other: "Surface") -> bool:
+        """Rounding may split or join a few facets."""
+        return abs(self.facets.count - other.facets.count) <= 0.02 * self.facets.count

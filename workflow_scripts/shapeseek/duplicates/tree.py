@@ -45,9 +45,15 @@ def first_stray(
     A point may be off by the tolerance, and by `give` times the slack of the triangle that it meets. With a `scale`,
     from its own units to the other's, it may be off by the slack of its own surface there instead.
     """
-    stack = np.empty(64, np.int64)
+    stack, last = np.empty(64, np.int64), 0
     for i in range(len(points)):
-        if _search(placed[i], other, tolerance, give, stack) < 0:
+        x, y, z = _foot(placed[i], other.corners, last)  # the points come face by face, so the last one often serves
+        if (x - placed[i, 0]) ** 2 + (y - placed[i, 1]) ** 2 + (z - placed[i, 2]) ** 2 <= tolerance**2:
+            continue
+        found = _search(placed[i], other, tolerance, give, stack)
+        if found >= 0:
+            last = found
+        else:
             face = _search(points[i], own, 0.0, give, stack) if scale * give > 0 else -1
             if face < 0 or _search(placed[i], other, tolerance + give * scale * own.slack[face], give, stack) < 0:
                 return i

@@ -1,5 +1,8 @@
 """Whether two surfaces are one, judged by their largest local deviation once they are aligned."""
 
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 
 from shapeseek.duplicates.alignment import Placement, Search
@@ -8,22 +11,40 @@ from shapeseek.duplicates.surface import Surface
 
 TOLERANCE = 5e-4  # of the diameter: some five times the rounding of a text file with four decimals
 _GIVE = 1.3  # times the estimated sag
-_TRIES = 6
+_TRIES = 8
 _ROUGH_START = 0.03  # in root mean square radii
-_SAME_SCALE = 0.08  # a coarse tessellation can shrink the root mean square radius by nearly this much
+_SAME_SCALE = 0.11  # a coarse mesh can shrink the root mean square radius by nearly this much
+
+_UNCLEAR_SCALE = 0.04  # between tessellations, so slight a scaling of a slender part looks like a change of length
 
 _COARSER = 0.8  # a decimated copy has at most this share of the faces
-_MOST_DEVIATION, _MOST_STRETCH = 0.03, 0.01  # of the diameter
-_LEAST_MEAN, _MEAN_GIVE = 0.5, 1.5  # times the tolerance, and times the coarser mesh's mean sag
+# As shares of the diameter. Decimation drops loose sheets and wires, which only a mesh that is not watertight has.
+_DEVIATION, _MOST_DEVIATION, _LOOSE_DEVIATION, _LOOSE_MEAN, _STRETCH = 0.002, 0.03, 0.2, 0.001, 0.006
+_LOOSE_SHARE = 0.05  # of the surface
+SAME = "same shape"
 
 
-def is_same_surface(moving: Surface, fixed: Surface, scale: float, mirrored: bool, tolerance: float) -> bool:
-    """`scale` takes the first surface's units to the second's."""
-    # Meshes with the same counts are one tessellation, so their facets excuse no difference.
-    give, limit = _GIVE * (moving.counts != fixed.counts), 2 * tolerance * fixed.reach
+class Verdict(NamedTuple):
+    gap: float  # the mean distance, in tolerances
+    relation: str
+
+
+def same_surface(
+    moving: Surface, fixed: Surface, scale: float, mirrored: bool, tolerance: float, exact: bool = False
+) -> float | None:
+    """Their mean distance, in tolerances, if they are one surface. `scale` takes the first's units to the second's.
+
+    Unless `exact`, curved faces may differ by their sag.
+    """
+    if moving.facets.count > 1.02 * fixed.facets.count:
+        return same_surface(fixed, moving, 1 / scale, mirrored, tolerance, exact)
+    # Within one tessellation, the facets excuse no difference.
+    give, limit = _GIVE * (not (exact or moving.has_tessellation_of(fixed))), 2 * tolerance * fixed.reach
     typical = limit + give * (moving.mean_sag + fixed.mean_sag)
-    if max(abs(scale - 1), np.abs(moving.spreads * scale - fixed.spreads).max()) > 3 * typical:
-        return False
+    if max(abs(scale - 1), np.abs(moving.spreads * scale - fixed.spreads).max()) > 2 * (
+        limit + give * (moving.sag.max(initial=0) + fixed.sag.max(initial=0))
+    ):
+        return None
     guesses = (
         (lambda: anchored(moving, fixed, mirrored, limit), 2 * limit),
         (lambda: by_axes(moving, fixed, mirrored), _ROUGH_START + 2 * typical),
@@ -31,8 +52,8 @@ def is_same_surface(moving: Surface, fixed: Surface, scale: float, mirrored: boo
     for rotations, start in guesses:
         search, misses = Search(moving, fixed, scale, rotations()), 0
         for guess in search.best(_TRIES, start):
-            placed = guess.refined(moving.outline[:: -(-len(moving.outline) // 64)], limit / 8)
-            if placed.gaps(moving.probes).mean() > typical:
+            placed = guess.refined(moving.landmarks, limit / 8)
+            if (gap := placed.gaps(moving.probes).mean()) > typical:
                 misses += 1
                 if misses == 2:
                     break
@@ -41,46 +62,56 @@ def is_same_surface(moving: Surface, fixed: Surface, scale: float, mirrored: boo
             elif (point := placed.inverse().stray(limit / scale, give)) is not None:
                 search.refute(point, is_of_moving=False)
             else:
-                return True
-    return False
-
-
-def is_decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tolerance: float) -> bool:
-    """Nowhere far from the finer surface, on the whole no farther than its own facets explain, and not stretched."""
-    if coarse.shape.is_cloud or coarse.counts[0] > _COARSER * fine.counts[0]:
-        return False
-    if coarse.euler != fine.euler and None not in (coarse.euler, fine.euler):
-        return False
-    diameter = 2 * fine.reach
-    typical = _LEAST_MEAN * tolerance * diameter + _MEAN_GIVE * coarse.mean_sag
-    for guess in Search(coarse, fine, scale, by_axes(coarse, fine, mirrored)).best(3, _ROUGH_START + 2 * typical):
-        placed = guess.refined(coarse.probes[:0], tolerance)
-        if placed.gaps(coarse.probes).mean() > typical or _stretch(placed) > _MOST_STRETCH * diameter:
-            continue
-        limit = _MOST_DEVIATION * diameter
-        if placed.stray(limit, 0) is None and placed.inverse().stray(limit / scale, 0) is None:
-            return True
-    return False
-
-
-def relation(member: Surface, leader: Surface, size: float, tolerance: float) -> tuple[str, ...] | None:
-    """How a member that is `size` times as large is a copy of the leader, if it is one. The simplest account wins."""
-    scales = [(size, ())] * (abs(size - 1) < _SAME_SCALE)
-    for test, words, fitted in (
-        (is_same_surface, (), leader.reach / member.reach),
-        (is_decimated, ("decimated",), 1.0),
-    ):
-        for scale, scaled in [*scales, (fitted, ("scaled",))]:
-            for mirrored in (False, True):
-                if test(member, leader, scale, mirrored, tolerance):
-                    return (*scaled, *["mirrored"] * mirrored, *words) or ("same shape",)
+                return float(gap / limit)
     return None
 
 
-def _stretch(placed: Placement) -> float:
-    """The most that a length would change, against the others, if the surface could be stretched to fit better."""
+def decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tolerance: float) -> float | None:
+    """As `same_surface`, for a copy that is nowhere far off, on the whole no farther than its facets explain, and
+    not stretched."""
+    is_alike = coarse.has_tessellation_of(fine) or abs(coarse.facets.count - fine.facets.count) < 4
+    if is_alike or len(coarse.shape.faces) > _COARSER * len(fine.shape.faces):
+        return None
+    if None not in (eulers := {coarse.facets.euler, fine.facets.euler}) and len(eulers) > 1:
+        return None
+    diameter, sag, is_loose = 2 * fine.reach, coarse.mean_sag, fine.facets.euler is None
+    typical = (tolerance / 2 + is_loose * _LOOSE_MEAN) * diameter + 1.5 * sag
+    usual = max(_DEVIATION * diameter + 2 * coarse.sag.max() + 6 * sag, is_loose * _MOST_DEVIATION * diameter)
+    for guess in Search(coarse, fine, scale, by_axes(coarse, fine, mirrored)).best(3, 2 * (_ROUGH_START + typical)):
+        placed = guess.refined(coarse.probes, tolerance)
+        if (gap := placed.gaps(coarse.probes).mean()) > typical or _is_stretched(placed, _STRETCH * diameter, 3 * sag):
+            continue
+        back = placed.inverse()
+        if (
+            np.mean(back.gaps(fine.probes) * scale > usual) <= _LOOSE_SHARE
+            and placed.stray(usual, 0) is None
+            and back.stray(max(usual, is_loose * _LOOSE_DEVIATION * diameter) / scale, 0) is None
+        ):
+            return float(gap / (tolerance * diameter))
+    return None
+
+
+def relation(member: Surface, leader: Surface, size: float, tolerance: float) -> Verdict | None:
+    """How a member that is `size` times as large is a copy of the leader, if it is one. The simplest account wins."""
+    is_alike, fitted = abs(size - 1) < _SAME_SCALE, leader.reach / member.reach
+    is_unclear = abs(size / fitted - 1) < _UNCLEAR_SCALE
+    accounts = [
+        *[(partial(same_surface, scale=size), (), ())] * is_alike,
+        (partial(same_surface, scale=fitted, exact=is_unclear), ("scaled",), ()),
+        (partial(decimated, scale=size if is_alike else 1.0), ("scaled",) * (not is_alike), ("decimated",)),
+    ]
+    for test, before, after in accounts:
+        for mirrored in (False, True):
+            if (gap := test(member, leader, mirrored=mirrored, tolerance=tolerance)) is not None:
+                return Verdict(gap, ", ".join([*before, *["mirrored"] * mirrored, *after]) or SAME)
+    return None
+
+
+def _is_stretched(placed: Placement, limit: float, noise: float) -> bool:
+    """Whether the best linear fit changes a length by more than the limit, and by more than noise would."""
     points, away, gaps = placed.equations(placed.moving.samples[-2048:])
     slopes = np.hstack([(points[:, :, None] * away[:, None]).reshape(-1, 9), away])
-    step = np.linalg.solve(slopes.T @ slopes + 1e-4 * len(points) * np.eye(12), -slopes.T @ gaps)[:9].reshape(3, 3)
-    strains, axes = np.linalg.eigh(step + step.T)
-    return float(np.max(np.abs(strains) / 2 * np.ptp(points @ axes, axis=0)))
+    step = np.linalg.solve(slopes.T @ slopes + 1e-4 * len(points) * np.eye(12), -slopes.T @ gaps)
+    strains, axes = np.linalg.eigh(step[:9].reshape(3, 3) + step[:9].reshape(3, 3).T)
+    explains_all = np.abs(gaps + slopes @ step).mean() < 0.4 * gaps.mean()
+    return bool(np.max(np.abs(strains) / 2 * np.ptp(points @ axes, axis=0)) > limit + noise * (not explains_all))

@@ -43,7 +43,7 @@ class Size:
         )
 
     def __str__(self) -> str:
-        sides = (np.format_float_positional(side, 4, fractional=False, trim="-") for side in self.dimensions)
+        sides = (f"{side:.0f}" if 1e3 <= side < 1e7 else f"{side:.4g}" for side in self.dimensions)
         return " × ".join(sides) + (" mm" if self.units else "")
 
 

@@ -44,6 +44,7 @@ class Dataset(Strict):
     kind: Literal["rigid", "nonrigid"] = "rigid"  # a non-rigid set is always split at random, as in Wang et al.
     points: bool = False  # point clouds, to which the descriptors of surfaces do not apply
     up: Literal["x", "y", "z"] | None = None  # None: the shapes may lie in any pose
+    units: Literal["um", "mm", "cm", "m", "in", "ft"] | None = None  # in an index, of files that declare none
     shared_classes: bool = True  # the test classes are those of the training split, so labels can be learned
     shapes: PositiveInt | None = None  # in the official set
 
@@ -87,6 +88,7 @@ class Config(Strict):
     seeds: Annotated[list[NonNegativeInt], BeforeValidator(_as_list), Field(min_length=1)]
     steps: PositiveInt | None
     device: Literal["auto", "cpu", "cuda"]
+    threads: PositiveInt | None = None
     shards: Annotated[int, Field(ge=1, le=1024)]
     shape_timeout: PositiveFloat
     datasets: dict[Name, Dataset]

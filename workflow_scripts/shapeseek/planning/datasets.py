@@ -1,14 +1,17 @@
 """Where each data set is, whether it must be fetched, and how its files have changed."""
 
 import json
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from shapeseek.datasets.files import shard_of
-from shapeseek.datasets.fingerprints import changes_digest, folder_state
+from shapeseek.datasets.fingerprints import folder_state
 from shapeseek.errors import UserError
+from shapeseek.meshes.suffixes import DATASET_SUFFIXES, SUFFIXES
 from shapeseek.planning.config import Config, Dataset
 from shapeseek.planning.digest import digest
 from shapeseek.planning.validation import require_known
@@ -23,6 +26,8 @@ class Datasets:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._states: dict[str, tuple[dict[str, str], dict[str, str]]] = {}
+        self._digests: dict[tuple[str, str], str] = {}
+        self._changed, self._shards = cache(self._find_changed), cache(self._find_shards)
         self._markers: dict[str, list[str]] = {}
 
     def __getitem__(self, name: str) -> Dataset:
@@ -63,23 +68,27 @@ class Datasets:
             "others": self._label_files(name),
         }
 
-    def shard_changes(self, name: str, shard: int) -> str:
-        count, labels = self.shards(name), self._label_files(name)
-        return self._changes(name, lambda file: file not in labels and shard_of(file, count) == shard)
+    def shard_changes(self, name: str, shard: int, every_format: bool = False) -> str:
+        """An index takes `every_format`, and scoring only some."""
+        suffixes = SUFFIXES if every_format else DATASET_SUFFIXES
+        return self._digest(name, f"{shard} {every_format}", lambda: _among(self._shards(name)[shard], suffixes))
 
     def label_changes(self, name: str) -> str:
-        return self._changes(name, lambda file: file in self[name].classes.values())
+        return self._changes_of(name, self[name].classes.values())
 
     def name_changes(self, name: str) -> str:
         """Of which files there are. That can move shapes between the splits."""
         now, before = self._state(name)
-        return digest(sorted(now.keys() ^ before.keys()))
+        return self._digest(
+            name, "names", lambda: _among(dict.fromkeys(now.keys() ^ before.keys(), ""), DATASET_SUFFIXES)
+        )
 
     def relevance_changes(self, name: str) -> str:
-        return self._changes(name, lambda file: file == self[name].relevance)
+        return self._changes_of(name, [self[name].relevance])
 
     def all_changes(self, name: str) -> str:
-        return self._changes(name, lambda file: True)
+        shapes = self._digest(name, "all", lambda: _among(self._changed(name), DATASET_SUFFIXES))
+        return shapes + self._changes_of(name, self._label_files(name))
 
     def _original(self, name: str) -> str:
         """The data set that owns the files."""
@@ -89,9 +98,26 @@ class Datasets:
     def _label_files(self, name: str) -> list[str]:
         return [*self[name].classes.values(), *filter(None, [self[name].relevance])]
 
-    def _changes(self, name: str, matters: Callable[[str], bool]) -> str:
-        now, before = ({file: state for file, state in part.items() if matters(file)} for part in self._state(name))
-        return changes_digest(now, before)
+    def _changes_of(self, name: str, files: Iterable[str]) -> str:
+        return digest([self._changed(name).get(file) for file in files])
+
+    def _digest(self, name: str, what: str, changes: Callable[[], dict[str, str]]) -> str:
+        """Many jobs ask for the same one."""
+        if (name, what) not in self._digests:
+            self._digests[name, what] = digest(changes())
+        return self._digests[name, what]
+
+    def _find_changed(self, name: str) -> dict[str, str]:
+        """The files that differ from their arrival. There are none before a download, and none just after it."""
+        now, before = self._state(name)
+        changed = {file: state for file, state in now.items() if before.get(file) != state}
+        return changed | dict.fromkeys(before.keys() - now.keys(), "absent")
+
+    def _find_shards(self, name: str) -> dict[int, dict[str, str]]:
+        count, shards = self.shards(name), defaultdict[int, dict[str, str]](dict)
+        for file, state in self._changed(name).items():
+            shards[shard_of(file, count)][file] = state
+        return shards
 
     def _state(self, name: str) -> tuple[dict[str, str], dict[str, str]]:
         """The files now and on arrival, as they were when planning first looked."""
@@ -120,3 +146,7 @@ class Datasets:
         other = self[name].stand_in
         key = "nonrigid_dataset" if self[name].kind == "nonrigid" else "rigid_dataset"
         return other and f" To use {other} instead, for example: snakemake paper --cores all --config {key}={other}"
+
+
+def _among(states: dict[str, str], suffixes: tuple[str, ...]) -> dict[str, str]:
+    return {file: state for file, state in states.items() if file.lower().endswith(suffixes)}

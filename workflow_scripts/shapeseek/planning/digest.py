@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from shapeseek.errors import UserError
-
-SCRIPTS = Path(__file__).resolve().parents[2]
+from shapeseek.planning.library import PACKAGE, SCRIPTS, own_modules
 
 
 def digest(value: Any) -> str:
@@ -23,9 +22,9 @@ def code_digest(script: str, *functions: str | None) -> str:
     files = {SCRIPTS / f"{script}.py"}
     for function in filter(None, functions):
         module = function.partition(":")[0]
-        file = _module_file(module, SCRIPTS, *map(Path, sys.path))
+        file = _own_file(module) or _module_file(module, *map(Path, sys.path))
         if file is None:
-            raise UserError(f"there is no module {module!r} for {function!r}; put it in {SCRIPTS}")
+            raise UserError(f"there is no module {module!r} for {function!r}; put it in {own_modules()}")
         files.add(file)
     pending = list(files)
     while pending:
@@ -33,6 +32,11 @@ def code_digest(script: str, *functions: str | None) -> str:
         files |= found
         pending += found
     return digest(sorted(map(_file_digest, files)))
+
+
+@cache
+def _own_file(module: str) -> Path | None:
+    return _module_file(module, PACKAGE.parent if module.partition(".")[0] == "shapeseek" else own_modules())
 
 
 def _module_file(module: str, *roots: Path) -> Path | None:
@@ -56,4 +60,4 @@ def _imported_files(file: Path) -> frozenset[Path]:
             modules |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and node.module:
             modules |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-    return frozenset(filter(None, (_module_file(module, SCRIPTS) for module in modules)))
+    return frozenset(filter(None, map(_own_file, modules)))

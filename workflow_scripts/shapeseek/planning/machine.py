@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from importlib.metadata import distributions
 from pathlib import Path
 
 import psutil
@@ -25,6 +26,9 @@ def memory_mb() -> int:
 
 
 def has_gpu() -> bool:
+    """Whether there is one, and PyTorch is not a build for the processor alone."""
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1") or not shutil.which("nvidia-smi"):
+        return False
+    if any(build.version.endswith("+cpu") for build in distributions(name="torch")):
         return False
     return subprocess.run(["nvidia-smi", "-L"], capture_output=True, check=False).stdout.startswith(b"GPU")

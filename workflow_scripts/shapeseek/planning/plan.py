@@ -1,20 +1,22 @@
 """The one object that the Snakefile asks."""
 
+import logging
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from shapeseek.planning.config import Config
+from shapeseek.errors import UserError
+from shapeseek.planning.config import DATASET_KEYS, Config
 from shapeseek.planning.digest import code_digest
 from shapeseek.planning.figures import Figures
+from shapeseek.planning.indexes import Indexes
+from shapeseek.planning.resources import Resources
 from shapeseek.planning.stages import Job, Stages
 from shapeseek.planning.tables import Tables
 from shapeseek.planning.targets import FIGURES, PAPER_FIGURES, PAPER_TABLES, TABLES, Target
 from shapeseek.planning.validation import validated
 
-_BASE_MB = 1000  # Python with its libraries, or one worker on a mesh of a million faces
-_BYTES_PER_PAIR = 16  # distances in float32, and a float64 matrix or two float32 ones made from them
-_BYTES_PER_SHAPE = 8 * 4096 * 4  # a few copies of the longest built-in descriptor
+_log = logging.getLogger(__name__)
 
 
 class Plan:
@@ -24,11 +26,17 @@ class Plan:
         self.datasets = self.stages.datasets
         self.tables = Tables(self.stages)
         self.figures = Figures(self.stages, self.tables)
+        self.indexes = Indexes(self.stages)
+        self.resources = Resources(self.stages)
 
     def descriptor_pattern(self, from_file: bool) -> str:
         """A wildcard's constraint. Unknown names count as computed, so that they get a message and not silence."""
         imported = any_of(name for name, item in self.stages.catalogue.descriptors.items() if item.file)
         return imported if from_file else rf"(?!(?:{imported})\.h5$)[^/]+"
+
+    def extraction_pattern(self, with_model: bool) -> str:
+        names = any_of(name for name, item in self.stages.catalogue.descriptors.items() if item.finish)
+        return rf"(?:{names})(?:\.test)?" if with_model else rf"(?!(?:{names})(?:\.test)?/)[^/]+"
 
     def publish_table(self, name: str) -> Job:
         return self._copy(TABLES[name], f"tables/{name}", ".csv", ".provenance.json")
@@ -43,14 +51,17 @@ class Plan:
         items.sort(key=lambda item: "adaptive" in item["path"])
         return Job({"files": list(targets)}, {"items": items}, code_digest("page"))
 
-    def memory_mb(self, *datasets: str, pairs: bool = False) -> int:
-        """For a job that holds these data sets' descriptors and, with `pairs`, matrices over all pairs of them."""
-        shapes = sum(map(self.datasets.size, datasets))
-        return _BASE_MB + (shapes * _BYTES_PER_SHAPE + pairs * shapes**2 * _BYTES_PER_PAIR) // 10**6
-
-    def learning_mb(self, dataset: str, method: str) -> int:
-        learns = getattr(self.stages.recipe(method), "reducer", None) is not None
-        return self.memory_mb(*{dataset, *(self.stages.corpus(dataset, method) if learns else ())}, pairs=learns)
+    def downloads(self) -> list[str]:
+        """The markers of the pretrained models, and of the configured data sets that can be downloaded."""
+        keys = [*DATASET_KEYS, *self.config.leaderboard_datasets]
+        names = [getattr(self.config, key) if key in DATASET_KEYS else key for key in keys] + self.config.extra_corpus
+        markers = self.stages.model_markers(item.call() for item in self.stages.catalogue.descriptors.values())
+        for name in dict.fromkeys(name for name in names if not self.datasets[name].generate):
+            try:
+                markers += self.datasets.arrival(name)
+            except UserError as error:
+                _log.warning("%s", error)
+        return markers
 
     def _copy(self, target: Target, stem: str, *suffixes: str) -> Job:
         dataset = getattr(self.config, target.dataset_key, target.dataset_key)

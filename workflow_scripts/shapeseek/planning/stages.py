@@ -1,13 +1,15 @@
 """The jobs from meshes to codes: for each output, its inputs and exactly the settings that its stage reads."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from shapeseek.datasets.fingerprints import file_state
+from shapeseek.descriptors.table import PREPARE_MODEL
 from shapeseek.errors import UserError
 from shapeseek.methods.recipes import Adaptive, Labelled, Method
-from shapeseek.planning.digest import code_digest
+from shapeseek.planning.digest import code_digest, digest
 from shapeseek.planning.methods import Methods
 
 _TEST = ".test"  # after a descriptor's name: a store without the training shapes, for methods that need none
@@ -30,6 +32,17 @@ class Stages(Methods):
             raise UserError(f"{dataset} is not a generated data set")
         return Job({}, size.model_dump(), code_digest("generate"))
 
+    def download_model(self, name: str) -> Job:
+        calls = (_model_call(item.call()) for item in self.catalogue.descriptors.values())
+        call = next((call for call in calls if call and digest(call) == name), None)
+        if call is None:
+            raise UserError(f"no descriptor has the model {name}; the target `fetch` downloads them all")
+        weights = Path(call["settings"]["model"]).expanduser() / "model.safetensors"
+        return Job({}, call, "", [file_state(weights)])
+
+    def model_markers(self, calls: Iterable[dict[str, Any]]) -> list[str]:
+        return sorted({f"results/models/{digest(call)}.json" for call in map(_model_call, calls) if call})
+
     def extract(self, dataset: str, descriptor: str, shard: str, shards: str) -> Job:
         name, facts = descriptor.removesuffix(_TEST), self.datasets[dataset]
         if reason := self._unfit(dataset, name):
@@ -43,7 +56,8 @@ class Stages(Methods):
         if name != descriptor:
             call["layout"] = self.datasets.layout(dataset, without_training=True)
             watched += [self.datasets.label_changes(dataset), self.datasets.name_changes(dataset)]
-        return Job({"arrival": self.datasets.arrival(dataset)}, call, code, watched)
+        inputs = {"arrival": self.datasets.arrival(dataset), "models": self.model_markers([described])}
+        return Job(inputs, call, code, watched)
 
     def merge(self, dataset: str, descriptor: str) -> Job:
         count, name = self.datasets.shards(dataset), descriptor.removesuffix(_TEST)
@@ -133,6 +147,13 @@ class Stages(Methods):
         if not self.method(name).uses_network:
             raise UserError(f"{name} trains no network, so it has no labels and no checkpoint")
         return self.method(name)
+
+
+def _model_call(call: dict[str, Any]) -> dict[str, Any] | None:
+    """The part of a descriptor's call that names a pretrained model."""
+    if call["prepare"] != PREPARE_MODEL:
+        return None
+    return {"prepare": PREPARE_MODEL, "settings": {name: call["settings"][name] for name in ("model", "revision")}}
 
 
 def _stage(function: str, inputs: dict[str, Any], settings: dict[str, Any], takes_code: bool = False) -> Job:

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from shapeseek.errors import FileError
+
 
 def is_temporary(name: str) -> bool:
     """Whether `replacing` gives such names. A process that is killed leaves them behind."""
@@ -24,6 +26,10 @@ def replacing(path: Path) -> Iterator[Path]:
         with temporary.open("rb+") as file:
             os.fsync(file.fileno())
         temporary.replace(path)
+    except OSError as error:
+        if error.filename and Path(error.filename) != temporary:
+            raise
+        raise FileError(path, f"cannot be written: {error.strerror or error}") from error
     finally:
         temporary.unlink(missing_ok=True)
 

@@ -74,7 +74,8 @@ def write_store(path: Path, kind: Kind, store: Store) -> None:
     texts = {"ids": store.ids, "labels": store.labels, "split": store.split}
     texts |= {"left_out/ids": strings(store.left_out), "left_out/reasons": strings(store.left_out.values())}
     numbers = {kind: store.values} | {f"extras/{name}": array for name, array in store.extras.items()}
-    with replacing(path) as temporary, h5py.File(temporary, "w", locking=False) as file:
+    # Through a Python file, a full disk is a plain OSError. HDF5's own driver may crash as it closes.
+    with replacing(path) as temporary, temporary.open("wb+") as stream, h5py.File(stream, "w") as file:
         file.attrs.update(format=_FORMAT, format_version=FORMAT_VERSION, settings=json.dumps(store.settings))
         for name, array in texts.items():
             # A file name need not be valid Unicode, and HDF5's strings must be.

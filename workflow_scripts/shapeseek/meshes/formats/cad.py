@@ -13,6 +13,7 @@ from shapeseek.meshes.formats import gltf
 from shapeseek.meshes.shape import Shape
 
 _PATIENCE = 600  # seconds
+_MILLIMETRES = {"step": 1000, "iges": 1}  # in a unit of what cascadio writes, whichever unit the file has
 # The tolerances are relative, so a part has the same facets at any size.
 _PROGRAM = """
 import sys, pathlib, cascadio
@@ -37,8 +38,8 @@ def read(path: Path) -> Shape:
             raise OSError(f"Open CASCADE failed on it ({last_words or f'exit code {finished.returncode}'})")
         if target.stat().st_size == 0:
             raise ShapeError(f"no geometry: it is damaged {kind.upper()}, or holds no surface")
-        metres = gltf.read(target)
-    return Shape(metres.vertices * 1000, metres.faces, 1.0)
+        converted = gltf.read(target)
+    return Shape(converted.vertices * _MILLIMETRES[kind], converted.faces, 1.0)
 
 
 def _check_end(path: Path, kind: str) -> None:

@@ -1,4 +1,4 @@
-"""The adapter of the rule `fetch`."""
+"""The adapter of the rule `download`."""
 
 from pathlib import Path
 from typing import Any
