@@ -74,7 +74,7 @@ def folder(tmp_path_factory):
             export(turned(shape, number, scale=1), folder / name / f"{number}{('.stl', '.obj', '.ply')[number]}")
     for number, (name, shape) in enumerate(OTHERS.items()):
         export(turned(shape, number + 5, scale=1), folder / f"{name}.off")
-    export(blob(2), folder / "coarse blob.stl")
+    export(scaled(blob(2), 1.008), folder / "coarse blob.stl")  # decimation leaves no vertex on the surface
     export(scaled(SAME["cube"][0], 1e-3), folder / "cube/in metres.glb")
     export(SAME["cube"][0], folder / "cube/careless.glb")
     (folder / "cube/copy.stl").write_bytes((folder / "cube/0.stl").read_bytes())

@@ -19,7 +19,7 @@ def shared(parts_index, tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def short_training(monkeypatch):
-    monkeypatch.setattr("shapeseek.encoder.optimising._LEAST_STEPS", 80)
+    monkeypatch.setattr("shapeseek.encoder.optimising._LEAST_STEPS", 60)
 
 
 def test_every_method_has_a_blueprint():

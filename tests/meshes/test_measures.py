@@ -41,4 +41,4 @@ def test_a_mesh_is_recognised_turned_reordered_and_rounded(shape):
 def test_a_mirror_image_and_a_moved_hole_are_other_meshes():
     assert not is_same_mesh(measure(lopsided()), measure(Shape(lopsided().vertices * (1, 1, -1), lopsided().faces)))
     outline = np.array([[0, 0], [200, 0], [200, 100], [0, 100]])
-    assert not is_same_mesh(*(measure(extruded(outline, [circle(1, 16) + (x, 30)], 3)) for x in (50, 50.5)))
+    assert not is_same_mesh(*(measure(extruded(outline, [np.add(circle(1, 16), (x, 30))], 3)) for x in (50, 50.5)))

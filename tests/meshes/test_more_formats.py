@@ -45,9 +45,10 @@ def size_of(path):
 def test_a_bambu_project_is_its_part_without_the_modifier(tmp_path):
     link = '<component p:path="/3D/Objects/a.model" objectid="{}" transform="2 0 0 0 1 0 0 0 1 5 0 0"/>'
     root = model(f'<object id="1"><components>{link.format(1)}{link.format(2)}</components></object>')
+    modifier = '<part id="2" subtype="modifier_part"/>'
     others = {
         "3D/Objects/a.model": model(f'<object id="1">{mesh(10)}</object><object id="2">{mesh(30)}</object>', ""),
-        "Metadata/model_settings.config": '<config><object id="1"><part id="2" subtype="modifier_part"/></object></config>',
+        "Metadata/model_settings.config": f'<config><object id="1">{modifier}</object></config>',
     }
     assert size_of(package(tmp_path / "a.3mf", root, others)) == Size((20, 10, 10), 1000, 2000, "mm")
 
@@ -143,7 +144,7 @@ def test_too_many_faces_are_refused_in_little_memory(tmp_path, name, opening):
 
 
 def test_instances_count_towards_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr("shapeseek.meshes.limits.MOST_FACES", 50)
+    monkeypatch.setattr("shapeseek.meshes.limits.MOST_FACES", 30)
     with pytest.raises(FileError, match="limit"):
         read_shape(INPUTS / "instances.glb")
 

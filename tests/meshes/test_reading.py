@@ -89,7 +89,7 @@ REFUSED = {
     "cut.glb": ((INPUTS / "instances.glb").read_bytes()[:-40], "shorter than its header"),
     "cut.3mf": ((INPUTS / "print.3mf").read_bytes()[:-40], "damaged 3MF"),
     "draco.gltf": (json.dumps({"extensionsRequired": ["KHR_draco_mesh_compression"]}), "compressed"),
-    "part.step": ("ISO-10303-21;", "not a supported format"),
+    "part.fbx": ("ISO-10303-21;", "not a supported format"),
 }
 
 

@@ -9,7 +9,7 @@ from shapes import export, part
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 pytestmark = pytest.mark.skipif(BROWSER is None, reason="needs Chromium")
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -73,13 +73,17 @@ def test_find_by_name_and_turn_the_match(page):
     assert pixels(page, "#viewer") not in (blank, before)
 
 
-def test_drop_a_file(page, tmp_path):
+def test_drop_a_file(page, site, tmp_path):
     def drop(name, data):
-        make = "([name, data]) => { const t = new DataTransfer(); t.items.add(new File([new Uint8Array(data)], name)); return t }"
+        make = """([name, data]) => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([new Uint8Array(data)], name));
+            return transfer;
+        }"""
         page.dispatch_event("#map", "drop", {"dataTransfer": page.evaluate_handle(make, [name, list(data)])})
 
     drop("bad.stl", b"<html>")
     expect(page.locator("#notice")).to_contain_text("bad.stl: not a mesh")
     drop("mine.stl", export(part(4, 9), tmp_path / "a.stl").read_bytes())
     expect(page.locator("#heading")).to_have_text("Most like mine.stl")
-    expect(page.locator("#matches b").first).to_contain_text("hex_bolt/")
+    expect(page.locator("#matches b").first).to_have_text(site.index.query(tmp_path / "a.stl").matches[0].path)

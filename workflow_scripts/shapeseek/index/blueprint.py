@@ -4,7 +4,7 @@ from typing import Any
 
 from shapeseek.descriptors.table import DESCRIPTORS
 from shapeseek.errors import UserError
-from shapeseek.index.closeness import GRADES, SHELLS
+from shapeseek.index.grades import GRADES, SHELLS
 from shapeseek.methods.catalogue import Catalogue
 from shapeseek.methods.recipes import Adaptive, Labelled, Method
 from shapeseek.planning.validation import require_known

@@ -9,19 +9,10 @@ from typing import Literal
 import numpy as np
 
 from shapeseek.arrays import Array
+from shapeseek.index.grades import GRADES
 from shapeseek.search.distances import unit_rows
 
 Closeness = Literal["same", "close", "fair", "weak"]
-SHELLS = "shells"
-# The first that a method has is its yardstick. benchmarks/closeness.py measures these limits on training shapes.
-GRADES = {
-    "views": (0.02, 0.04),
-    "upright-views": (0.02, 0.04),
-    "four-views": (0.02, 0.04),
-    "heat": (1e-4, 1e-3),
-    "shapedna": (1e-4, 1e-3),
-    SHELLS: (0.02, 0.04),
-}
 _SKETCH = 256
 
 

@@ -81,6 +81,7 @@ def identify_all(entries: Sequence[Entry], root: Path, descriptions: Description
         for entry in with_progress(pool.map(read, unread), len(unread), "reading"):
             if entry.digest:
                 descriptions.note_seen(os.fsencode(entry.file), entry.state, entry.digest)
+                descriptions.commit(when_due=True)
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -58,6 +58,7 @@ def describe_missing(
             failures[key][digest] = fact.reason
             if fact.lasting:
                 descriptions.add_failure(digest, key, fact.reason)
+        descriptions.commit(when_due=True)
     descriptions.commit()
     optional = settings.optional_keys() if settings else set()
     for key in keys:

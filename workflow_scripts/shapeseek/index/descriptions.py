@@ -61,10 +61,14 @@ class Descriptions:
 
     def add(self, digest: str, key: str, value: Array | bytes) -> None:
         shape, data = (None, value) if isinstance(value, bytes) else (json.dumps(value.shape), value.tobytes())
-        self._write("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", [digest, key, shape, zlib.crc32(data), data])
+        self._connection.execute(
+            "INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", [digest, key, shape, zlib.crc32(data), data]
+        )
 
     def add_failure(self, digest: str, key: str, reason: str) -> None:
-        self._write("INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?)", [digest, key, __version__, reason])
+        self._connection.execute(
+            "INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?)", [digest, key, __version__, reason]
+        )
 
     def arrays(self, key: str, digests: Sequence[str]) -> tuple[Array, Array]:
         """The rows (m, ...) of those of the n digests that have this fact, and which (n,) those are."""
@@ -76,7 +80,7 @@ class Descriptions:
         for number, digest in enumerate(digests):
             if row := self._connection.execute(query, [key, digest]).fetchone():
                 if zlib.crc32(row[2]) != row[1]:
-                    self._write("DELETE FROM facts WHERE digest = ?", [digest])
+                    self._connection.execute("DELETE FROM facts WHERE digest = ?", [digest])
                     raise FileError(self._path or "memory", "a record was damaged; run the same command again")
                 data += row[2]
                 shape, present[number] = row[0], True
@@ -88,7 +92,7 @@ class Descriptions:
         return {file: (state, digest) for file, state, digest in self._connection.execute("SELECT * FROM seen")}
 
     def note_seen(self, file: bytes, state: str, digest: str) -> None:
-        self._write("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", [file, state, digest])
+        self._connection.execute("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", [file, state, digest])
 
     def absorb(self, other: Path, only: str | None = None) -> None:
         """Take over what another such file knows: all, or `only` one key."""
@@ -115,14 +119,11 @@ class Descriptions:
             for table in ("facts", "failures", "gone"):
                 run.execute(expired.format(table), [now - _KEPT_SECONDS])
 
-    def commit(self) -> None:
-        self._connection.commit()
-        self._committed = time.monotonic()
-
-    def _write(self, statement: str, values: Sequence[object]) -> None:
-        self._connection.execute(statement, values)
-        if time.monotonic() - self._committed > _COMMIT_SECONDS:
-            self.commit()
+    def commit(self, when_due: bool = False) -> None:
+        """Each commit waits for the disk, so a run of small ones asks only `when_due`."""
+        if not when_due or time.monotonic() - self._committed > _COMMIT_SECONDS:
+            self._connection.commit()
+            self._committed = time.monotonic()
 
 
 def read_pictures(path: Path, key: str, digests: Iterable[str]) -> Mapping[str, bytes]:

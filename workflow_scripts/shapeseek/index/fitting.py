@@ -9,10 +9,11 @@ import numpy as np
 
 from shapeseek.arrays import Array
 from shapeseek.errors import UserError
-from shapeseek.index.closeness import SHELLS, sketches, sketching
+from shapeseek.index.closeness import sketches, sketching
 from shapeseek.index.coders.interface import Fitted, Task, coder_of
 from shapeseek.index.descriptions import Descriptions
 from shapeseek.index.folder import save_arrays
+from shapeseek.index.grades import SHELLS
 from shapeseek.index.model import BLUEPRINT
 from shapeseek.index.settings import Settings
 from shapeseek.meshes.measures import lengths

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from shapeseek.arrays import Array
-from shapeseek.index.closeness import SHELLS, Closeness, closeness, sketches
+from shapeseek.index.closeness import Closeness, closeness, sketches
 from shapeseek.index.coders.interface import Fitted
 from shapeseek.index.folder import Part, load_arrays
+from shapeseek.index.grades import SHELLS
 from shapeseek.meshes.measures import is_same_mesh, is_same_size, lengths, size_ratios
 from shapeseek.search.distances import code_distances
 from shapeseek.search.neighbours import CosineSearch
@@ -59,7 +60,7 @@ class Model:
         if len(twins) == 0:
             return None
         probe = self.member(int(twins[0]))
-        return probe if is_same_size(probe.measures, measures) else replace(probe, measures=measures, row=None)
+        return replace(probe, measures=measures, row=probe.row if is_same_size(probe.measures, measures) else None)
 
     def outsider(self, measures: Array, descriptors: dict[str, Array]) -> Probe:
         if not self.is_usual(measures):

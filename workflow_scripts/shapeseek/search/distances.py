@@ -13,6 +13,9 @@ _KLD_FLOOR = 1e-6
 
 
 def euclidean(queries: Array, items: Array) -> Array:
+    if len(queries) == 1:
+        differences = np.subtract(items, queries, dtype=np.float64)
+        return np.sqrt(np.einsum("ij,ij->i", differences, differences))[None]
     if items.shape[1] <= _SHORT:
         return _cdist(queries, items, "euclidean")
     centre = items.mean(axis=0)  # without it, the subtraction below cancels most digits
