@@ -29,7 +29,7 @@ lint: install
 
 benchmark: install
 	$(BIN)/python -m pip install --quiet --editable ".[bench]"
-	$(BIN)/python benchmarks/fields.py $(MESHES)
+	$(BIN)/python benchmarks/speed.py $(DATA) $(CASES)
 
 rehearse: install
 	$(BIN)/python benchmarks/rehearsal.py

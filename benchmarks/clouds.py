@@ -33,7 +33,9 @@ def main() -> None:
             answers = index.query_many(randomly_posed(Shape.cloud(points), random) for points in clouds)
             hits = np.array([[match.id for match in answer.matches] for answer in answers]) == rows[:, None]
             first, among = hits[:, 0].mean(), hits.any(axis=1).mean()
-            print(f"{index.path}: {count} points, noise {noise:.1%}: first {first:.1%}, among ten {among:.1%}", flush=True)
+            print(
+                f"{index.path}: {count} points, noise {noise:.1%}: first {first:.1%}, among ten {among:.1%}", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ To stand in for a processor without bfloat16, set ONEDNN_MAX_CPU_ISA=AVX2 ATEN_C
 
 import time
 
-import numpy as np
 import torch
 
 from shapeseek.descriptors.table import DESCRIPTORS
@@ -17,7 +16,7 @@ def main() -> None:
     torch.set_num_threads(1)
     settings = DESCRIPTORS["views"].settings
     folder, pixels = model_folder(str(settings["model"]), str(settings["revision"])), int(settings["pixels"])
-    batches = np.random.default_rng(0).random((4, 6, pixels, pixels))
+    batches = torch.rand(4, 6, pixels, pixels)
     for dtype in (torch.float32, torch.bfloat16):
         model = VisionModel(folder, pixels, dtype)
         model(batches[0])

@@ -77,6 +77,6 @@ def test_a_query_does_not_seem_to_lie_among_two_shapes():
 def test_subspace_iteration_finds_the_exact_axes(monkeypatch):
     data = np.random.default_rng(0).normal(size=(400, 300)) / np.arange(1, 301)
     exact = Whitening.fit(data, 20, 0.5)(data)
-    monkeypatch.setattr("shapeseek.adaptive.whitening._MOST_EXACT", 100)
+    monkeypatch.setattr("shapeseek.reduction.axes._MOST_EXACT", 100)
     iterated = Whitening.fit(data, 20, 0.5)(data)
     np.testing.assert_allclose(iterated @ iterated.T, exact @ exact.T, atol=1e-3)

@@ -3,13 +3,13 @@ from pkgutil import resolve_name
 import numpy as np
 import pytest
 from scipy.linalg import eigh, subspace_angles
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial.distance import pdist
 from sklearn import datasets, decomposition, manifold, metrics
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from shapeseek.reduction.features import View, quasi_random_rows
-from shapeseek.reduction.graph import adjacency, neighbour_graph
+from shapeseek.reduction.graph import adjacency, geodesics, neighbour_graph
 from shapeseek.reduction.regression import fit_rbf
 from shapeseek.reduction.sample import Sample
 from shapeseek.reduction.table import REDUCERS
@@ -48,7 +48,7 @@ def test_lle():
 
 
 def test_laplacian_eigenmaps_and_lpp_solve_their_eigenproblems():
-    weights = adjacency(Sample(ROLL).distances, 10).toarray()
+    weights = adjacency(Sample(ROLL), 10).toarray()
     degrees, centred = np.diag(weights.sum(axis=1)), ROLL - ROLL.mean(axis=0)
     assert_same_up_to_signs(reduce("laplacian", ROLL).points, eigh(degrees - weights, degrees)[1][:, 1:3])
     expected = eigh(centred.T @ (degrees - weights) @ centred, centred.T @ degrees @ centred)[1][:, :2]
@@ -97,7 +97,7 @@ def test_every_reducer_copes_with_few_shapes_and_copies(name):
 
 
 def test_pieces_of_a_graph_are_joined_by_their_shortest_edges():
-    graph = neighbour_graph(Sample(np.array([[0], [0], [10], [11], [13], [14]], np.float32)).distances, 1)
+    graph = neighbour_graph(Sample(np.array([[0], [0], [10], [11], [13], [14]], np.float32)), 1)
     assert connected_components(graph)[0] == 1
     assert graph.sum() / 2 == pytest.approx(14)
 
@@ -117,3 +117,23 @@ def test_quasi_random_samples_are_even_and_nested():
 def test_only_training_shapes_set_the_standardisation():
     features = View(standardise=True).apply(np.array([[100.0, 7]]), training=np.array([[0.0, 7], [2, 7]]))
     np.testing.assert_allclose(features, [[[99, 0]]])
+
+
+def test_geodesics_are_dijkstras():
+    graph = neighbour_graph(Sample(np.vstack([ROLL, ROLL[:50]]).astype("f4")), 6)
+    np.testing.assert_allclose(geodesics(graph), dijkstra(graph), rtol=1e-5, atol=1e-20)
+
+
+@pytest.mark.parametrize("name", ["isomap", "mds", "laplacian"])
+@pytest.mark.parametrize("distance", ["l2", "cosine", "l1"])
+def test_a_large_sample_gets_the_same_embedding_without_all_pairs(monkeypatch, name, distance):
+    def spans():
+        sample = Sample(np.asarray(ROLL, np.float32) + 50, distance)
+        points = resolve_name(REDUCERS[name].function)(sample, 2, **REDUCERS[name].settings).points
+        return np.linalg.norm(points - points[::-1], axis=1), "distances" in vars(sample)
+
+    exact, _ = spans()
+    monkeypatch.setattr("shapeseek.reduction.sample.MOST_EXACT", 100)
+    monkeypatch.setattr("shapeseek.reduction.sample._LANDMARKS", 300)
+    found, holds_all_pairs = spans()
+    assert (np.abs(found - exact).mean() < 0.1 * exact.mean(), holds_all_pairs) == (True, False)

@@ -2,12 +2,14 @@
 
 import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from shapeseek.arrays import Array
+from shapeseek.encoder.inference import Lowered
 from shapeseek.encoder.intervals import Intervals
 from shapeseek.encoder.resnet import ResNet
 
@@ -87,17 +89,25 @@ class Encoder(nn.Module):
             return nn.functional.mse_loss(outputs[:, 0], targets)
         return nn.functional.cross_entropy(outputs.transpose(1, 2).flatten(0, 1), targets.flatten())
 
+    def train(self, mode: bool = True) -> "Encoder":
+        vars(self).pop("_lowered", None)
+        return super().train(mode)
+
     @torch.inference_mode()
     def encode(self, descriptors: Array) -> Array:
-        """float32 (n, dims)."""
+        """float32 (n, dims), on the processor."""
         if self.training:
             self.eval()
-        batches = torch.as_tensor(descriptors, dtype=torch.float32).split(_BATCH)
-        outputs = torch.cat([self(self.prepared(batch.to(self.mean.device))) for batch in batches]).cpu().numpy()
+        batches = torch.as_tensor(descriptors, dtype=torch.float32, device=self.mean.device).split(_BATCH)
+        outputs = np.concatenate([self._lowered(self.prepared(batch).cpu().numpy()) for batch in batches])
         intervals = self.intervals
         if self.architecture.regression:
             return ((outputs[:, 0] + 1) * intervals.width * intervals.count / 2 + intervals.low).astype(np.float32)
         return intervals.decode(outputs.argmax(axis=1)).astype(np.float32)
+
+    @cached_property
+    def _lowered(self) -> Lowered:
+        return Lowered(list(self.networks), self._input_shape)  # type: ignore[arg-type]
 
     def _compressed(self, descriptors: Tensor) -> Tensor:
         return torch.log(descriptors.abs() + self.floor) if self.architecture.logarithm else descriptors

@@ -5,6 +5,7 @@ from shapeseek.planning.stages import Stages
 
 _BASE_MB = 1000  # Python with its libraries, or one worker on a mesh of a million faces
 _BYTES_PER_PAIR = 16  # distances in float32, and a float64 matrix or two float32 ones made from them
+_MOST_PAIRED = 30_000  # shapes; no reducer holds the pairs of more
 _BYTES_PER_SHAPE = 8 * 4096 * 4  # a few copies of the longest built-in descriptor
 _BASE_MINUTES = 15  # includes compiling the kernels
 # CPU seconds for a typical shape; views in float32, and the spectrum where a mesh must be rebuilt.
@@ -24,7 +25,9 @@ class Resources:
     def memory(self, dataset: str, *others: str, pairs: bool = False, **_: str) -> int:
         """For a job that holds these data sets' descriptors and, with `pairs`, matrices over all pairs of them."""
         shapes = sum(map(self._datasets.size, {dataset, *others}))
-        return _BASE_MB + (shapes * _BYTES_PER_SHAPE + pairs * shapes**2 * _BYTES_PER_PAIR) // 10**6
+        return (
+            _BASE_MB + (shapes * _BYTES_PER_SHAPE + pairs * min(shapes, _MOST_PAIRED) ** 2 * _BYTES_PER_PAIR) // 10**6
+        )
 
     def pairs_memory(self, dataset: str, **_: str) -> int:
         return self.memory(dataset, pairs=True)

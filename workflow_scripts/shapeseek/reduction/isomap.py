@@ -2,8 +2,11 @@
 
 from shapeseek.reduction.graph import geodesics, neighbour_graph
 from shapeseek.reduction.sample import Embedding, Sample
-from shapeseek.reduction.spectral import classical_scaling
+from shapeseek.reduction.spectral import classical_scaling, landmark_scaling
 
 
 def isomap(sample: Sample, dims: int, *, neighbours: int) -> Embedding:
-    return Embedding(classical_scaling(geodesics(neighbour_graph(sample.distances, neighbours)), dims))
+    graph = neighbour_graph(sample, neighbours)
+    if sample.is_large:
+        return Embedding(landmark_scaling(geodesics(graph, sample.landmarks()), sample.landmarks(), dims))
+    return Embedding(classical_scaling(geodesics(graph), dims))

@@ -10,7 +10,7 @@ from shapeseek.reduction.spectral import top_eigenpairs
 
 def laplacian_eigenmaps(sample: Sample, dims: int, *, neighbours: int) -> Embedding:
     """The smoothest solutions of L y = λ Δ y but the constant one, with yᵀ Δ y = 1."""
-    weights = adjacency(sample.distances, neighbours)
+    weights = adjacency(sample, neighbours)
     scale = sparse.diags_array(1 / np.sqrt(weights.sum(axis=1)))
     _, vectors = top_eigenpairs((scale @ weights @ scale).tocsr(), dims + 1)
     return Embedding(scale @ vectors[:, 1:])

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import eigh
 
-from shapeseek.reduction.graph import nearest_neighbours, row_blocks
+from shapeseek.reduction.graph import row_blocks
 from shapeseek.reduction.sample import Embedding, Sample
 from shapeseek.reduction.spectral import signed
 
@@ -14,7 +14,8 @@ _RIDGE = 1e-3  # of the trace of each neighbourhood's Gram matrix
 def lle(sample: Sample, dims: int, *, neighbours: int) -> Embedding:
     """Centred coordinates of unit variance that each point's neighbours rebuild as they rebuild its descriptor."""
     size = len(sample)
-    nearest = nearest_neighbours(sample.distances, neighbours)
+    sample.require_all_pairs()
+    nearest = sample.nearest(neighbours)[0]
     count = nearest.shape[1]
     weights = np.empty(nearest.shape)
     for rows in row_blocks(size):

@@ -11,7 +11,7 @@ _LEAST_VARIANCE = 1e-6  # of the largest; below it, XᵀΔX is as good as singul
 
 def lpp(sample: Sample, dims: int, *, neighbours: int) -> Embedding:
     """The smallest solutions of XᵀLX a = λ XᵀΔX a, within the directions in which the descriptors vary."""
-    weights = adjacency(sample.distances, neighbours)
+    weights = adjacency(sample, neighbours)
     centred = sample.points - sample.points.mean(axis=0, dtype=np.float64)
     variances, axes = np.linalg.eigh(centred.T @ (centred * weights.sum(axis=1)[:, None]))
     varying = variances >= _LEAST_VARIANCE * variances[-1]

@@ -1,15 +1,20 @@
 """What every reducer takes and returns. A reducer is `function(sample, dims, **settings) -> Embedding`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from shapeseek.arrays import Array
 from shapeseek.errors import UserError
-from shapeseek.search.distances import DISTANCES
+from shapeseek.reduction.axes import principal_axes
+from shapeseek.search.distances import DISTANCES, unit_rows
 
-MOST_SHAPES = 30_000  # all pairwise distances are held, 3.6 GB at this size
+MOST_SHAPES = 30_000  # for a reducer that holds all pairwise distances, 3.6 GB at this size
+MOST_EXACT = 15_000  # past this, Wang et al.'s four reducers hold none
+_LANDMARKS = 1000
+_SEARCHED_AXES = 192
+_BLOCK_ENTRIES = 2**24
 
 
 @dataclass(frozen=True)
@@ -17,18 +22,62 @@ class Sample:
     points: Array  # float32 (n, d)
     distance: str = "l2"
     classes: Array | None = None  # (n,) numbers from 0; only supervised reducers read them
+    _nearest: list[tuple[Array, Array]] = field(default_factory=list, repr=False)
+
+    @classmethod
+    def of_distances(cls, distances: Array) -> "Sample":
+        sample = cls(distances[:, :0])
+        vars(sample)["distances"] = distances
+        return sample
 
     def __len__(self) -> int:
         return len(self.points)
 
+    @property
+    def is_large(self) -> bool:
+        return len(self) > MOST_EXACT
+
     @cached_property
     def distances(self) -> Array:
         """float32 (n, n)."""
-        if len(self) > MOST_SHAPES:
-            raise UserError(f"this reducer takes at most {MOST_SHAPES:,} training shapes, not {len(self):,}")
+        self.require_all_pairs()
         distances = DISTANCES[self.distance](self.points, self.points).astype(np.float32, copy=False)
         np.fill_diagonal(distances, 0)
         return distances
+
+    def require_all_pairs(self) -> None:
+        if len(self) > MOST_SHAPES:
+            raise UserError(f"this reducer takes at most {MOST_SHAPES:,} training shapes, not {len(self):,}")
+
+    def between(self, rows: Array) -> Array:
+        """A new array (len(rows), n) of distances. In a large sample, long descriptors count by their main axes."""
+        if not self.is_large or "distances" in vars(self):
+            return self.distances[rows]
+        if self.distance not in ("l2", "cosine"):
+            return DISTANCES[self.distance](self.points[rows], self.points)
+        left, right = self._lifted
+        squares = np.maximum(left[rows] @ right.T, 0)
+        return squares / 2 if self.distance == "cosine" else np.sqrt(squares, out=squares)
+
+    def blocks(self, rows: Array | None = None) -> list[Array]:
+        """The rows, as many at a time as `between` should be asked for."""
+        rows = np.arange(len(self)) if rows is None else rows
+        step = max(1, min(512, _BLOCK_ENTRIES // len(self)))
+        return np.split(rows, range(step, len(rows), step))
+
+    def landmarks(self) -> Array:
+        return np.sort(np.random.default_rng(0).permutation(len(self))[:_LANDMARKS])
+
+    def nearest(self, count: int) -> tuple[Array, Array]:
+        """The rows (n, count) and distances of each point's nearest others, in order. A small sample gives fewer."""
+        count = min(count, len(self) - 1)
+        if not self._nearest or self._nearest[0][0].shape[1] < count:
+            found = [_least(self.between(rows), rows, count) for rows in self.blocks()]
+            self._nearest[:] = [
+                (np.concatenate([item[0] for item in found]), np.concatenate([item[1] for item in found]))
+            ]
+        rows, distances = self._nearest[0]
+        return rows[:, :count].copy(), distances[:, :count].copy()
 
     def mean_square(self) -> float:
         """The mean squared distance between two different shapes."""
@@ -40,8 +89,26 @@ class Sample:
             raise UserError("a supervised reducer needs training shapes of at least two classes")
         return self.classes
 
+    @cached_property
+    def _lifted(self) -> tuple[Array, Array]:
+        """Two matrices whose product holds the squared distances."""
+        points = unit_rows(self.points) if self.distance == "cosine" else self.points
+        centre = points.mean(axis=0, dtype=np.float64).astype(np.float32)
+        axes = principal_axes(points[:: len(points) // 4000 + 1] - centre, _SEARCHED_AXES)[1].astype(np.float32)
+        short = np.concatenate([(points[rows] - centre) @ axes for rows in self.blocks()])
+        squares, ones = np.einsum("ij,ij->i", short, short)[:, None], np.ones((len(short), 1), np.float32)
+        return np.hstack([-2 * short, squares, ones]), np.hstack([short, ones, squares])
+
 
 @dataclass(frozen=True)
 class Embedding:
     points: Array  # (n, dims)
     projection: Array | None = None  # (d, dims), for a linear reducer: points = (x − mean of x) @ projection
+
+
+def _least(block: Array, own: Array, count: int) -> tuple[Array, Array]:
+    block[np.arange(len(own)), own] = np.inf
+    nearest = np.argpartition(block, count - 1, axis=1)[:, :count]
+    distances = np.take_along_axis(block, nearest, 1)
+    order = distances.argsort(axis=1, kind="stable")
+    return np.take_along_axis(nearest, order, 1), np.take_along_axis(distances, order, 1)

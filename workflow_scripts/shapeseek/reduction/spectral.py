@@ -41,3 +41,13 @@ def classical_scaling(distances: Array, dims: int) -> Array:
     kernel *= kernel
     kernel *= -0.5
     return kernel_coordinates(kernel, dims) * unit
+
+
+def landmark_scaling(distances: Array, landmarks: Array, dims: int) -> Array:
+    """The same from the distances (m, n) of some landmarks alone (de Silva and Tenenbaum 2004). Overwrites them."""
+    unit = float(distances.max()) or 1.0
+    distances /= unit
+    known = classical_scaling(distances[:, landmarks], dims)
+    distances *= distances
+    distances -= distances[:, landmarks].mean(axis=1, keepdims=True)
+    return (np.linalg.pinv(known).astype(np.float32) @ distances).T.astype(np.float64) * (-unit / 2)

@@ -17,7 +17,7 @@ def supervised_isomap(sample: Sample, dims: int, *, neighbours: int) -> Embeddin
         exponent = np.minimum(sample.distances[rows] ** 2 / width, 50)
         same = classes[rows, None] == classes
         distances[rows] = np.where(same, np.sqrt(-np.expm1(-exponent)), np.exp(exponent / 2) - 0.5)
-    graph = neighbour_graph(distances, neighbours)
+    graph = neighbour_graph(Sample.of_distances(distances), neighbours)
     del distances
     return Embedding(classical_scaling(geodesics(graph), dims))
 

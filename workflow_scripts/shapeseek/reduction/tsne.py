@@ -6,19 +6,18 @@ from openTSNE.affinity import PerplexityBasedNN
 from openTSNE.nearest_neighbors import PrecomputedNeighbors
 from threadpoolctl import threadpool_info
 
-from shapeseek.reduction.graph import nearest_neighbours
+from shapeseek.reduction.mds import mds
 from shapeseek.reduction.sample import Embedding, Sample
-from shapeseek.reduction.spectral import classical_scaling
 
 
 def tsne(sample: Sample, dims: int, *, perplexity: float) -> Embedding:
     threads = min(pool["num_threads"] for pool in threadpool_info())
     perplexity = min(perplexity, (len(sample) - 1) / 3)
-    neighbours = nearest_neighbours(sample.distances, max(1, int(3 * perplexity)))
-    distances = np.take_along_axis(sample.distances, neighbours, axis=1).astype(np.float64)
+    neighbours, distances = sample.nearest(max(1, int(3 * perplexity)))
+    distances = distances.astype(np.float64)
     distances /= distances.mean() or 1.0  # the search for each bandwidth starts near 1
     affinities = PerplexityBasedNN(knn_index=PrecomputedNeighbors(neighbours, distances), perplexity=perplexity)
-    start = classical_scaling(sample.distances, dims)
+    start = mds(sample, dims).points
     start *= 1e-4 / (start[:, 0].std() or 1.0)
     start += np.random.default_rng(0).normal(0, 1e-6, start.shape)  # equal shapes must not start at one point
     method = "auto" if dims <= 2 else "bh"

@@ -9,6 +9,7 @@ from shapeseek.arrays import Array
 from shapeseek.errors import UserError
 
 _SHORT = 64  # up to this length, distances come from differences, so that equal codes tie exactly
+_BLOCK_ENTRIES = 2**23  # of the items that are held in float64 at a time
 _KLD_FLOOR = 1e-6
 
 
@@ -75,6 +76,8 @@ def code_distances(queries: Array, items: Array, distance: str) -> Array:
 
     "reranked" is instead the geometric mean of the cosine distances at two levels, so that a copy stays at zero.
     """
+    if items.size > _BLOCK_ENTRIES and len(items) > 1:
+        return np.hstack([code_distances(queries, half, distance) for half in np.array_split(items, 2)])
     if distance == "reranked":
         return np.sqrt(np.prod([code_distances(queries[:, [n]], items[:, [n]], "cosine") for n in (0, 1)], axis=0))
     total = np.zeros((len(queries), len(items)))

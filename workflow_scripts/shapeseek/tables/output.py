@@ -16,7 +16,7 @@ from shapeseek.storage.atomic import write_text
 from shapeseek.storage.spreadsheet import as_text
 from shapeseek.version import __version__
 
-_LIBRARIES = {"numpy", "scipy", "numba", "torch", "opentsne", "trimesh", "h5py", "faiss-cpu", "pykdtree", "snakemake"}
+_LIBRARIES = {"numpy", "scipy", "numba", "torch", "opentsne", "trimesh", "h5py", "faiss-cpu", "snakemake"}
 
 Row = dict[str, Any]
 

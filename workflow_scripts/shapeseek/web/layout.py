@@ -4,6 +4,7 @@ import numpy as np
 
 from shapeseek.arrays import Array
 from shapeseek.index.model import Model
+from shapeseek.reduction.axes import principal_axes
 from shapeseek.reduction.sample import Sample
 from shapeseek.reduction.spectral import classical_scaling
 from shapeseek.search.distances import unit_rows
@@ -44,7 +45,7 @@ def _embedded(vectors: Array) -> Array:
     if step == 1:
         return known
     centre = landmarks.mean(axis=0)
-    axes = np.linalg.svd(landmarks[::4] - centre, full_matrices=False)[2][:_DIMS].T
+    axes = principal_axes(landmarks - centre, _DIMS)[1]
     directions, places = unit_rows((landmarks - centre) @ axes), []
     for first in range(0, len(vectors), _BLOCK):
         likeness = unit_rows((vectors[first : first + _BLOCK] - centre) @ axes) @ directions.T

@@ -1,0 +1,23 @@
+"""Principal axes, with NumPy alone."""
+
+import numpy as np
+
+from shapeseek.arrays import Array
+from shapeseek.search.distances import unit_rows
+
+_MOST_EXACT = 2000  # rows and columns; past both, the axes come from subspace iteration
+_SPARE_AXES, _ITERATIONS = 128, 6
+
+
+def principal_axes(rows: Array, count: int) -> tuple[Array, Array]:
+    """Up to `count` singular values, largest first, and their right vectors as columns."""
+    if min(rows.shape) > _MOST_EXACT:
+        single = rows.astype(np.float32)
+        basis = np.random.default_rng(0).standard_normal((len(rows), count + _SPARE_AXES), np.float32)
+        for _ in range(_ITERATIONS):
+            basis = np.linalg.qr(single @ (single.T @ basis)).Q
+        rows = basis.T @ rows
+    is_wide = len(rows) < rows.shape[1]
+    squares, vectors = np.linalg.eigh(rows @ rows.T if is_wide else rows.T @ rows)
+    spreads, vectors = np.sqrt(np.maximum(squares[::-1][:count], 0)), vectors[:, ::-1][:, :count]
+    return spreads, unit_rows(vectors.T @ rows).T if is_wide else vectors
