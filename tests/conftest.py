@@ -1,4 +1,3 @@
-import os
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -9,8 +8,6 @@ from shapes import export, part, save_cloud, turned
 from shapeseek import Index
 from shapeseek.cli.main import main
 from shapeseek.datasets.parts import PARTS
-
-os.environ.setdefault("GOMP_SPINCOUNT", "2000")  # as the command line does
 
 
 @pytest.fixture(scope="session")

@@ -42,7 +42,7 @@ def test_a_later_format_is_refused(path):
 
 
 def test_a_failed_write_leaves_the_old_file_alone(path):
-    with pytest.raises(OSError, match="full"), replacing(path) as temporary:
+    with pytest.raises(FileError, match=r"s\.h5: cannot be written: the disk is full"), replacing(path) as temporary:
         temporary.write_text("half")
         raise OSError("the disk is full")
     assert len(read_store(path, "descriptors")) == 2

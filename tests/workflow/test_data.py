@@ -40,7 +40,7 @@ def test_downloaded_data_is_fetched_once_and_never_touched(checkout, server):
 
     assert "fetch" not in checkout.planned(STORE)
     shutil.rmtree(checkout / "data")
-    assert checkout.planned(STORE)["fetch"] == 1
+    assert checkout.planned(STORE)["download"] == 1
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Find similar 3D shapes. docs/python.md describes these names, which load when they are first used."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,10 @@ __all__ = [
     "find_duplicates",
 ]
 _HOMES = ("errors", "meshes.measures", "index.answers", "index.searching", "duplicates.finding")
+
+# OpenMP's threads spin for milliseconds as they wait for each other, which makes training a hundred times slower while
+# another program has one of the cores. This counts only if torch is not loaded yet.
+os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
 
 def __getattr__(name: str) -> object:

@@ -15,8 +15,6 @@ from shapeseek.version import __version__
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parse(list(sys.argv[1:] if arguments is None else arguments))
     log_to_stderr()
-    # By default, OpenMP's threads spin as they wait for each other: on a busy machine, fifty times slower.
-    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     if getattr(options, "jobs", None):
         os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(options.jobs)))
     try:

@@ -17,7 +17,7 @@ from shapeseek.index.collection import Entry, announce, identify_all, report_lef
 from shapeseek.index.copies import leaders
 from shapeseek.index.describing import Effort, describe_missing
 from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
-from shapeseek.index.fitting import fit_model
+from shapeseek.index.fitting import check_classes, fit_model
 from shapeseek.index.folder import DESCRIPTIONS, Manifest, Part, check_part, sealed, tidy, write_manifest
 from shapeseek.index.settings import GIVEN, Settings, key_of
 from shapeseek.meshes.measures import with_units
@@ -96,6 +96,7 @@ class Build:
             entry.label = labels.get(entry.name, "")
         classes = Counter(entry.label for entry in entries if entry.label)
         _log.info("%s in %s classes", counted(classes.total(), "labelled file"), f"{len(classes):,}")
+        check_classes(self._settings.blueprint, classes)
 
     def _check_same_collection(self, entries: list[Entry]) -> None:
         is_elsewhere = self._before and self._earlier["folder"] != (self._folder and str(self._folder))

@@ -1,7 +1,7 @@
 """Writing the model: the codes of an index's shapes, and all that coding a query takes."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,11 @@ from shapeseek.storage.atomic import write_text
 _TYPICAL_SHAPES = 1000
 
 
+def check_classes(blueprint: dict[str, Any], classes: Collection[str]) -> None:
+    if blueprint["needs_labels"] and len(classes) < 2:
+        raise UserError(f"{blueprint['method']} needs shapes of at least two classes, and the labels give fewer")
+
+
 def fit_model(
     folder: Path,
     settings: Settings,
@@ -35,8 +40,7 @@ def fit_model(
     """The last four have an item for each row."""
     is_cloud = measures["faces"] == 0
     blueprint: dict[str, Any] = settings.blueprint | {"clouds": bool(2 * is_cloud.sum() > len(is_cloud))}
-    if blueprint["needs_labels"] and len(set(labels) - {""}) < 2:
-        raise UserError(f"{blueprint['method']} needs shapes of at least two classes, and the labels give fewer")
+    check_classes(blueprint, set(labels) - {""})
     if blueprint["clouds"]:
         usable = [item for item in blueprint["ingredients"] if not settings.call(item["descriptor"])["needs_surface"]]
         blueprint["ingredients"] = usable

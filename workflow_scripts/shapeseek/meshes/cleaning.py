@@ -24,19 +24,20 @@ def clean(shape: Shape) -> Shape:
     if shape.is_cloud:
         first = _weld(_unit_box(shape).vertices, WELD_TOLERANCE)
         return Shape.cloud(shape.vertices[first == np.arange(len(first))])
+    a, b, c = shape.faces.T
     # Faces without area go first, as a stray one would set the size, and with it the tolerance.
-    shape = _keep(shape, shape.faces[_first_proper(shape.faces)])
-    shape = _keep(shape, shape.faces[_unit_box(shape).areas > 0])
+    shape = _keep(shape, (a != b) & (b != c) & (c != a))
+    shape = _keep(shape, _unit_box(shape).areas > 0)
     unit = _unit_box(shape).vertices
     faces = _weld(unit, WELD_TOLERANCE)[shape.faces]
-    faces = faces[Shape(unit, faces).areas > LEAST_AREA]
-    return _keep(shape, faces[_first_proper(faces)])
+    shape = _keep(Shape(shape.vertices, faces), Shape(unit, faces).areas > LEAST_AREA)
+    return _keep(shape, _first_proper(shape.faces))
 
 
-def _keep(shape: Shape, faces: Array) -> Shape:
-    if len(faces) == 0:
+def _keep(shape: Shape, kept: Array) -> Shape:
+    if not kept.any():
         raise ShapeError("no geometry: every face is degenerate")
-    return shape.with_faces(faces)
+    return shape.with_faces(shape.faces if kept.all() else shape.faces.compress(kept, axis=0))
 
 
 def _unit_box(shape: Shape) -> Shape:

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.linalg import eigh
-from scipy.sparse.linalg import LinearOperator, eigsh, splu
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from shapeseek.arrays import Array
+from shapeseek.meshes.cholesky import solver
 from shapeseek.meshes.shape import Shape
 
 _DENSE_VERTICES = 500
@@ -43,16 +44,12 @@ def _solve(shape: Shape, count: int, with_vectors: bool) -> Any:
     if size <= _DENSE_VERTICES:
         return eigh(stiffness.toarray(), mass.toarray(), eigvals_only=not with_vectors, subset_by_index=(0, count))
     shift = -0.01 * 4 * np.pi / shape.areas.sum()
-    # The shifted matrix is positive definite: a symmetric ordering without pivots gives far smaller factors.
-    factors = splu(
-        stiffness - shift * mass, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}
-    )
     return eigsh(
         stiffness,
         count + 1 + _SPARE_VALUES,
         mass.tocsr(),
         sigma=shift,
-        OPinv=LinearOperator((size, size), factors.solve, dtype=np.float64),
+        OPinv=LinearOperator((size, size), solver(stiffness - shift * mass), dtype=np.float64),
         v0=np.random.default_rng(0).standard_normal(size),
         return_eigenvectors=with_vectors,
     )

@@ -28,8 +28,11 @@ class Shape:
     @cached_property
     def area_vectors(self) -> Array:
         """(F, 3): each face's normal, as long as its area."""
-        a, b, c = self.corners()
-        return np.cross(b - a, c - a) / 2
+        from shapeseek.meshes import passes  # numba is slow to import
+
+        return passes.area_vectors(
+            np.ascontiguousarray(self.vertices, np.float64), np.ascontiguousarray(self.faces, np.int64)
+        )
 
     @cached_property
     def areas(self) -> Array:
@@ -41,14 +44,17 @@ class Shape:
         return a, b, c
 
     def bounds(self) -> tuple[Array, Array]:
-        # NumPy reduces a contiguous row many times faster than a narrow column.
-        columns = np.ascontiguousarray(self.vertices.T)
-        return columns.min(axis=1), columns.max(axis=1)
+        from shapeseek.meshes import passes
+
+        return passes.bounds(np.ascontiguousarray(self.vertices, np.float64))
 
     def fitted(self, side: float = 1.0, centre: float = 0.0) -> "Shape":
         """Move and scale, so that the bounding box has this longest side and its middle at (centre,) * 3."""
         low, high = self.bounds()
-        return Shape((self.vertices - (low + high) / 2) * (side / (high - low).max()) + centre, self.faces)
+        vertices = self.vertices - (low + high) / 2
+        vertices *= side / (high - low).max()
+        vertices += centre
+        return Shape(vertices, self.faces)
 
     def with_faces(self, faces: Array) -> "Shape":
         """The mesh of these faces, without the vertices that they do not use."""
