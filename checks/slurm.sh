@@ -30,6 +30,12 @@ NodeName=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=16000
 PartitionName=all Nodes=localhost Default=YES State=UP
 END
 
+# The plugin clears SLURM's variables within a job, where it calls srun.
+mkdir "$work/bin"
+printf '#!/bin/sh\nSLURM_CONF=%s exec %s "$@"\n' "$SLURM_CONF" "$(command -v srun)" >"$work/bin/srun"
+chmod +x "$work/bin/srun"
+PATH="$work/bin:$PATH"
+
 daemons=()
 stop() {
     scancel --quiet --user root || true
@@ -51,9 +57,6 @@ for _ in {1..30}; do [[ $(sinfo --noheader --format %T) == idle ]] || sleep 1; d
 [[ $(sinfo --noheader --format %T) == idle ]] || { tail "$work"/*.log; exit 1; }
 
 cd "$work/clone"
-snakemake --cores all --quiet rules --config threads=1
-mv results "$work/local"
-
 snakemake --profile profiles/slurm --slurm-no-account --slurm-status-command squeue \
     --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2 \
     --config threads=1 >"$work/run.log" 2>&1 &
@@ -64,14 +67,16 @@ until victim=$(squeue --noheader --states RUNNING --format '%i %k' | awk '/rule_
 done
 scancel "$victim"
 wait $run || { tail -40 "$work/run.log"; exit 1; }
-grep "Trying to restart job" "$work/run.log"
+[[ $(grep -c "Trying to restart job" "$work/run.log") == 1 ]]
 echo "The cancelled job and its second try, with their memory and time:"
 comment=$(squeue --noheader --states all --jobs "$victim" --format %k)
 squeue --noheader --states all --format '%i %T %m %l %k' | grep -F "$comment"
-diff <(scores "$work/local/demo.csv") <(scores results/demo.csv)
+mv results "$work/cluster"
+snakemake --cores all --quiet all --config threads=1
+diff <(scores "$work/cluster/demo.csv") <(scores results/demo.csv)
 scores results/demo.csv
 
-snakemake results/demo/indexes/MR-SPRH-K --profile profiles/cluster --quiet rules --cluster-generic-submit-cmd \
+snakemake results/demo/indexes/MR-SPRH-K --profile profiles/cluster --quiet all --cluster-generic-submit-cmd \
     'sbatch --parsable --output /dev/null -c {threads} --mem {resources.mem_mb} -t {resources.runtime} --comment gpu{resources.gpu}' \
     --cluster-generic-cancel-cmd scancel --config threads=1
 shapeseek query results/demo/indexes/MR-SPRH-K "$(find results/demo/meshes -name '*.off' -print -quit)" -k 3

@@ -47,9 +47,9 @@ def test_the_seed_decides_the_weights():
 
 
 def interrupted(monkeypatch, task, resume, device=CPU):
-    loss, steps = Encoder.loss, iter(range(7))
-    with monkeypatch.context() as patch, pytest.raises(StopIteration):
-        patch.setattr(Encoder, "loss", lambda *arguments: (next(steps), loss(*arguments))[1])
+    loss, steps = Encoder.loss, list(range(7 * task[2].dims))
+    with monkeypatch.context() as patch, pytest.raises(IndexError):
+        patch.setattr(Encoder, "loss", lambda *arguments: (steps.pop(), loss(*arguments))[1])
         train(*task, Schedule(12, 0), device, resume)
 
 

@@ -38,7 +38,7 @@ def test_downloaded_data_is_fetched_once_and_never_touched(checkout, server):
     assert not (checkout / STORE).exists()
     assert (len(before), len(server.requests), contents(checkout / "data")) == (6, 2, before)
 
-    assert "fetch" not in checkout.planned(STORE)
+    assert "download" not in checkout.planned(STORE)
     shutil.rmtree(checkout / "data")
     assert checkout.planned(STORE)["download"] == 1
 

@@ -98,7 +98,7 @@ def _matched(path: Path, rows: list[tuple[str, str, str]], names: Names) -> dict
     for place, name, text in rows:
         if text and name in names:
             label = " ".join(unicodedata.normalize("NFC", text).split())
-            label = spellings.setdefault(label.casefold(), label)
+            label = spellings.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip(".\0"), label)
             if labels.setdefault(file := names.find(name, path), label) != label:
                 raise FileError(path, f"{place}: {file} is labelled both {labels[file]!r} and {label!r}")
     if not labels:

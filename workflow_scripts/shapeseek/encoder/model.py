@@ -83,11 +83,12 @@ class Encoder(nn.Module):
             return torch.from_numpy((points - intervals.low) / (intervals.width * intervals.count / 2) - 1).float()
         return torch.from_numpy(intervals.encode(points))
 
-    def loss(self, prepared: Tensor, targets: Tensor) -> Tensor:
-        outputs = self(prepared)
+    def loss(self, prepared: Tensor, targets: Tensor, axis: int) -> Tensor:
+        """One network's share of the mean loss."""
+        outputs, dims = self.networks[axis](prepared), self.architecture.dims
         if self.architecture.regression:
-            return nn.functional.mse_loss(outputs[:, 0], targets)
-        return nn.functional.cross_entropy(outputs.transpose(1, 2).flatten(0, 1), targets.flatten())
+            return nn.functional.mse_loss(outputs[:, 0], targets[:, axis]) / dims
+        return nn.functional.cross_entropy(outputs, targets[:, axis]) / dims
 
     def train(self, mode: bool = True) -> "Encoder":
         vars(self).pop("_lowered", None)

@@ -1,6 +1,12 @@
 """Training the ResNets of Wang et al."""
 
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+
 import torch
+from torch import Tensor
 
 from shapeseek.arrays import Array
 from shapeseek.encoder.model import Architecture, Encoder
@@ -22,5 +28,33 @@ def train(
     inputs, targets = encoder.prepared(torch.from_numpy(descriptors)).to(device), encoder.targets(points).to(device)
     encoder.to(device)
     resume = resume and resume.of(architecture, descriptors, points)
-    optimise(encoder, lambda rows: encoder.loss(inputs[rows], targets[rows]), len(inputs), schedule, resume)
+    with _side_by_side(architecture.dims if device.type == "cpu" else 1) as each:
+
+        def backpropagate(rows: Array) -> Tensor:
+            losses = each(partial(_backpropagate, encoder, inputs[rows], targets[rows]), range(architecture.dims))
+            return torch.stack(list(losses)).sum()
+
+        optimise(encoder, backpropagate, len(inputs), schedule, resume)
     return encoder
+
+
+def _backpropagate(encoder: Encoder, inputs: Tensor, targets: Tensor, axis: int) -> Tensor:
+    loss = encoder.loss(inputs, targets, axis)
+    loss.backward()
+    return loss.detach()
+
+
+@contextmanager
+def _side_by_side(count: int) -> Iterator[Callable[..., Iterator[Tensor]]]:
+    """A `map` that gives each network its own threads. Their layers are too small to share out well."""
+    threads = torch.get_num_threads()
+    workers = min(count, threads)
+    if workers == 1:
+        yield map
+        return
+    torch.set_num_threads(threads // workers)
+    try:
+        with ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(threads // workers,)) as pool:
+            yield pool.map
+    finally:
+        torch.set_num_threads(threads)

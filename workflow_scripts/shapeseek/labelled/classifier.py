@@ -93,12 +93,14 @@ def train_classifier(
     # Rare classes are drawn more often, halfway to even on a logarithmic scale.
     draws = np.repeat(np.arange(len(classes)), np.rint(2 * np.sqrt(sizes.max() / sizes)).astype(int)[classes])
 
-    def loss_of(batch: Array) -> Tensor:
+    def backpropagate(batch: Array) -> Tensor:
         rows = draws[batch]
         logits = torch.cat([member(values[rows])[1] for member, values in zip(model.members, tensors, strict=True)])
-        return functional.cross_entropy(logits, targets[rows].repeat(len(tensors)), label_smoothing=_SMOOTHING)
+        loss = functional.cross_entropy(logits, targets[rows].repeat(len(tensors)), label_smoothing=_SMOOTHING)
+        loss.backward()
+        return loss
 
-    optimise(model, loss_of, len(draws), schedule, resume and resume.of(depths, *inputs, classes))
+    optimise(model, backpropagate, len(draws), schedule, resume and resume.of(depths, *inputs, classes))
     _calibrate(model, inputs, classes)
     return model
 

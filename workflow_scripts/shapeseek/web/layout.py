@@ -64,11 +64,11 @@ def _fitted(places: Array) -> Array:
 
 def _spread(places: Array) -> Array:
     """Shapes that fall on one spot go on a spiral around it, so that each can be seen and clicked."""
-    gap = 0.2 / np.sqrt(len(places))
+    gap = 0.6 / np.sqrt(len(places))
     cells = np.rint(places / gap).astype(np.int64) @ (1, 1 << 32)
     order = np.argsort(cells, kind="stable")
     _, first, counts = np.unique(cells[order], return_index=True, return_counts=True)
     rank = np.empty(len(places))
     rank[order] = np.arange(len(places)) - np.repeat(first, counts)
     angles = rank * _GOLDEN_ANGLE
-    return _fitted(places + 0.6 * gap * np.sqrt(rank)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
+    return _fitted(places + 0.4 * gap * np.sqrt(rank)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))

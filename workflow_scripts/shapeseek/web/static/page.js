@@ -18,8 +18,9 @@ function element(tag, properties, ...children) {
 }
 
 const note = (text) => element("small", {}, text);
+const title = (path) => element("b", {}, ...path.split(/(?<=[/_])/).flatMap((piece) => [piece, element("wbr", {})]));
 const picture = (src) => element("img", { src, alt: "" });
-const rounded = (number) => Number(number.toPrecision(4)).toLocaleString("en");
+const rounded = (number) => number.toLocaleString("en", { maximumSignificantDigits: 4 });
 const sides = (size) => size.dimensions.map(rounded).join(" × ") + (size.units ? " mm" : "");
 
 function tell(message) {
@@ -53,7 +54,7 @@ async function hover(id, x, y) {
   if (!isNew) return;
   tip.replaceChildren(picture(thumbnail(id)));
   const shape = await ask(`shapes/${id}`).catch(() => null);
-  if (shape && hovered === id) tip.replaceChildren(tip.firstChild, element("b", {}, shape.path), note(sides(shape.size)));
+  if (shape && hovered === id) tip.replaceChildren(tip.firstChild, title(shape.path), note(sides(shape.size)));
 }
 
 function inspect(match) {
@@ -66,7 +67,7 @@ function inspect(match) {
     ...match.copies.map((copy) => `= ${copy}`),
   ];
   const onward = element("button", { onclick: () => searchFrom(match.id) }, "Find shapes like this");
-  part("facts").replaceChildren(element("b", {}, match.path), ...facts.filter(Boolean).map(note), onward, note("Drag the shape to turn it."));
+  part("facts").replaceChildren(title(match.path), ...facts.filter(Boolean).map(note), onward, note("Drag the shape to turn it."));
   part("stage").hidden = false;
   for (const card of part("matches").children) card.classList.toggle("chosen", card.shape === match.id);
   viewer.show(null);
@@ -81,7 +82,7 @@ function card(match) {
     part("stage").scrollIntoView({ block: "nearest", behavior: "smooth" });
   };
   const properties = { className: "card", shape: match.id, onclick, ondblclick: () => searchFrom(match.id) };
-  return element("button", properties, picture(thumbnail(match.id)), badge, element("b", {}, match.path), note(sides(match.size)), ...copies);
+  return element("button", properties, picture(thumbnail(match.id)), badge, title(match.path), note(sides(match.size)), ...copies);
 }
 
 function showAnswer(answer) {
