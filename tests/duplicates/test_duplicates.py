@@ -122,3 +122,9 @@ def test_the_tree_finds_the_nearest_point():
     for point, foot in zip(points, feet, strict=True):
         candidates = trimesh.triangles.closest_point(corners, np.tile(point, (len(corners), 1)))
         assert np.linalg.norm(point - foot) == pytest.approx(np.linalg.norm(candidates - point, axis=1).min())
+
+
+def test_a_link_never_passes_for_the_original(tmp_path):
+    (tmp_path / "a.stl").symlink_to(export(box((1, 2, 3)), tmp_path / "original.stl"))
+    found = [(member.path, member.relation) for member in find_duplicates(tmp_path)[0].members]
+    assert found == [("original.stl", "representative"), ("a.stl", "link")]

@@ -3,12 +3,12 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from shapeseek.duplicates.comparing import Comparer
-from shapeseek.duplicates.verdicts import SAME, TOLERANCE, Verdict
+from shapeseek.duplicates.verdicts import SAME, TOLERANCE
 from shapeseek.errors import FileError, UserError
 from shapeseek.index.collection import Entry, announce, folder_entries, identify_all, report_left_out
 from shapeseek.index.describing import Effort, describe_missing
@@ -27,9 +27,7 @@ _log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Member:
     path: str
-    relation: (
-        str  # to the first member: "representative", "identical file", "same shape", or such as "scaled, mirrored"
-    )
+    relation: str  # to the first member; docs/duplicates.md lists them
     scale: float  # its size over the first member's
     size: Size
     file: Path = field(repr=False)
@@ -79,7 +77,7 @@ def find_duplicates(
         describe_missing(entries, root, None, descriptions, Effort(jobs or cores()))
         report_left_out(entries)
         files = defaultdict(list)
-        for entry in sorted(entries, key=Entry.rank):
+        for entry in sorted(entries, key=lambda entry: ((root / entry.file).is_symlink(), entry.rank())):
             if not entry.reason:
                 files[entry.digest].append(entry)
         if not files:
@@ -89,25 +87,21 @@ def find_duplicates(
         )
     copies = list(files.values())
     comparer = Comparer([root / same[0].file for same in copies], measures, tolerance)
-    parts = comparer.parts()
-    groups = []
+    parts, groups = comparer.parts(), []
+
+    def members(item: int, relation: str, scale: float) -> Iterator[Member]:
+        for entry in copies[item]:
+            file = root / entry.file
+            yield Member(entry.name, "link" if file.is_symlink() else relation, scale, Size.of(measures[item]), file)
+
     for leader, relatives in (comparer.families(set(parts)) if related else {item: [] for item in parts}).items():
-        members: list[Member] = []
-        for head, (_, words) in [(leader, Verdict(0, SAME)), *relatives]:
-            scale = float(f"{comparer.size(head, leader):.4g}") if "scaled" in words else 1.0
-            for item in (head, *parts[head]):
-                relation = "identical file" if item == leader else words
-                for entry in copies[item]:
-                    members.append(
-                        Member(
-                            entry.name,
-                            relation if members else "representative",
-                            scale,
-                            Size.of(measures[item]),
-                            root / entry.file,
-                        )
-                    )
-        groups += [Group(members)] * (len(members) > 1)
+        first, *others = members(leader, "identical file", 1.0)
+        others += [member for item in parts[leader] for member in members(item, SAME, 1.0)]
+        for head, (_, relation) in relatives:
+            scale = float(f"{comparer.size(head, leader):.4g}") if "scaled" in relation else 1.0
+            others += [member for item in (head, *parts[head]) for member in members(item, relation, scale)]
+        if others:
+            groups.append(Group([replace(first, relation="representative"), *others]))
     _log.info(
         "%s, with %s", counted(len(groups), "group"), counted(sum(len(group.members) for group in groups), "file")
     )

@@ -68,8 +68,9 @@ def _text(text: str) -> str:
 
 def _card(picture: bytes | None, name: str, grade: str, badge: str, *notes: str) -> str:
     image = f'<img alt="" src="data:image/png;base64,{base64.b64encode(picture).decode()}">' if picture else ""
+    title = _text(name).replace("/", "/<wbr>")
     lines = "".join(f"<small>{_text(note)}</small>" for note in notes)
-    return f'<div class="card">{image}<span class="badge {grade}">{_text(badge)}</span><b>{_text(name).replace("/", "/<wbr>")}</b>{lines}</div>'
+    return f'<div class="card">{image}<span class="badge {grade}">{_text(badge)}</span><b>{title}</b>{lines}</div>'
 
 
 def _section(title: str, remark: str, cards: Sequence[str]) -> str:
