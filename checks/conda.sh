@@ -8,7 +8,7 @@ fi
 cd "$work/clone"
 
 echo "$TORCH" >"$work/constraints.txt"
-PIP_CONSTRAINT="$work/constraints.txt" snakemake --cores all --quiet all --sdm conda
+PIP_CONSTRAINT="$work/constraints.txt" snakemake --cores all --quiet rules progress host --sdm conda
 scores results/demo.csv
 
 conda env create --quiet --prefix "$work/cuda" --file envs/cuda.yaml >"$work/cuda.log" 2>&1 || { tail -30 "$work/cuda.log"; exit 1; }

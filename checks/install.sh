@@ -21,10 +21,10 @@ for source in "$work"/wheels/*.whl "git+file://$work/clone"; do
             "${unprivileged[@]}" "$place/env/bin/shapeseek" "$@"
     }
 
-    shapeseek run --quiet all "${small[@]}"
+    shapeseek run --quiet rules progress host "${small[@]}"
     scores results/demo.csv
     printf 'rigid_dataset: demo\n' >config.yaml
-    shapeseek run results/regression.csv --quiet all "${small[@]}"
+    shapeseek run results/regression.csv --quiet rules progress host "${small[@]}"
     scores results/regression.csv
 
     parts=$(find results/demo/meshes -name test -print -quit)

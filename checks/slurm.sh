@@ -72,11 +72,11 @@ echo "The cancelled job and its second try, with their memory and time:"
 comment=$(squeue --noheader --states all --jobs "$victim" --format %k)
 squeue --noheader --states all --format '%i %T %m %l %k' | grep -F "$comment"
 mv results "$work/cluster"
-snakemake --cores all --quiet all --config threads=1
+snakemake --cores all --quiet rules progress host --config threads=1
 diff <(scores "$work/cluster/demo.csv") <(scores results/demo.csv)
 scores results/demo.csv
 
-snakemake results/demo/indexes/MR-SPRH-K --profile profiles/cluster --quiet all --cluster-generic-submit-cmd \
+snakemake results/demo/indexes/MR-SPRH-K --profile profiles/cluster --quiet rules progress host --cluster-generic-submit-cmd \
     'sbatch --parsable --output /dev/null -c {threads} --mem {resources.mem_mb} -t {resources.runtime} --comment gpu{resources.gpu}' \
     --cluster-generic-cancel-cmd scancel --config threads=1
 shapeseek query results/demo/indexes/MR-SPRH-K "$(find results/demo/meshes -name '*.off' -print -quit)" -k 3

@@ -2,7 +2,6 @@
 # The package itself is not installed, so that the checkout's code is what runs.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11,<3.14
   - pip
