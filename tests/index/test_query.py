@@ -118,3 +118,9 @@ def test_a_script_needs_no_main_guard(parts, tmp_path):
     script = f"import shapeseek\nprint(len(shapeseek.Index.build({str(parts / 'washer')!r}, 'index', method='CSD')))"
     (tmp_path / "mine.py").write_text(script)
     assert subprocess.run([sys.executable, "mine.py"], cwd=tmp_path, capture_output=True, check=True).stdout == b"3\n"
+
+
+@pytest.mark.parametrize("points", [[[0, 0, 0], [1, 2, 3]], np.outer(range(9), [1, 1, 0]), np.eye(3)])
+def test_flat_and_thin_queries_are_answered(parts_index, points):
+    assert len(parts_index.query(np.array(points)).matches) == 10
+    assert parts_index.query((np.eye(3), [[0, 1, 2]])).size.dimensions[2] == pytest.approx(0, abs=1e-9)

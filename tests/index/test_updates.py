@@ -168,3 +168,14 @@ def test_a_gltf_file_is_its_buffers_too(tmp_path):
     assert len(index) == 1
     index.update()
     assert len(index) == 2
+
+
+def test_a_damaged_manifest_costs_no_description(moved, run, vision_model):
+    (manifest := moved.path / "shapeseek-index.json").write_text(manifest.read_text().replace("0.9", "0.8"))
+    assert "delete this one file" in run("query", moved.path, "a.stl")[2]
+    manifest.unlink()
+    with sqlite3.connect(moved.path / "descriptions.sqlite") as connection:
+        count = "SELECT max(rowid) FROM facts"
+        before = connection.execute(count).fetchone()
+        assert len(Index.build(moved.root, moved.path, model=vision_model)) == 26
+        assert connection.execute(count).fetchone() == before

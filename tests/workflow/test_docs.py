@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from shapeseek import Index
 from shapeseek.datasets.generation import generate
 
 ROOT = Path(__file__).parents[2]
@@ -64,3 +66,17 @@ def test_links_lead_somewhere():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_search_examples(parts, tmp_path, monkeypatch, run, capsys, vision_model):
+    shutil.copytree(parts, tmp_path / "parts")
+    shutil.copy(ROOT / "tests/inputs/block.step", tmp_path / "bracket.step")
+    shutil.copy(ROOT / "tests/inputs/text.stl", tmp_path / "bracket.stl")
+    monkeypatch.chdir(tmp_path)
+    Index.build("parts", "parts.index", model=vision_model)
+    lines = re.findall(
+        r"^shapeseek ((?:index|query|duplicates) [^#\n]*)", "".join(map(Path.read_text, PAGES)), re.MULTILINE
+    )
+    assert {run(*shlex.split(line))[0] for line in lines} == {0}
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1])
+    assert "'representative'" in capsys.readouterr().out

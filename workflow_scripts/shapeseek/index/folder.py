@@ -64,7 +64,7 @@ def check_place(path: Path) -> None:
     """Refuse to write over anything but an index, an empty folder, or what a stopped writer left."""
     if path.is_dir():
         names = {name for name in os.listdir(path) if not is_temporary(name)}  # noqa: PTH208 - only names are needed
-        if not names - {_LOCK} or INDEX_MARK in names or {_LOCK, DESCRIPTIONS} <= names:
+        if INDEX_MARK in names or not {name for name in names if not _PART.fullmatch(name)} - {_LOCK, DESCRIPTIONS}:
             return
     if os.path.lexists(path):
         raise FileError(path, "it exists and is not a shapeseek index, so it is left as it is")
