@@ -1,6 +1,7 @@
 """`shapeseek`. Each command loads its libraries only when it runs, so that `--help` is quick."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -11,6 +12,15 @@ from shapeseek.cli.output import complain
 from shapeseek.errors import UserError
 from shapeseek.messages import log_to_stderr
 from shapeseek.version import __version__
+
+
+def console() -> int:
+    """As a program of its own. Importing torch makes a million objects, and collecting among them takes a second."""
+    gc.set_threshold(200_000, 30, 30)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

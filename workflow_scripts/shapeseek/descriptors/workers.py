@@ -1,5 +1,6 @@
 """Work on many files in worker processes. A file that fails, crashes or hangs costs that file alone."""
 
+import gc
 import os
 import signal
 import sys
@@ -114,6 +115,7 @@ def _start_worker() -> None:
     # The parent answers Ctrl-C. One thread each also makes the result the same for any number of workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
+    gc.set_threshold(200_000, 30, 30)  # as in `cli.main.console`
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -38,7 +38,7 @@ def classifier_inputs(nonrigid: bool, points: bool, upright: bool) -> list[Recip
     if nonrigid and not points:
         return [{"descriptor": "heat"}]
     if upright:
-        drawn = [{"descriptor": "points", "as_points": True, "drawn_as": kind} for kind in ("voxels", "depths")]
-        return [*drawn, *[{"descriptor": "four-views"}] * (not points)]
+        voxels: Recipe = {"descriptor": "points", "as_points": True}
+        return [voxels, voxels | {"drawn_as": "depths"} if points else {"descriptor": "four-views"}]
     geometry: list[Recipe] = [{"descriptor": "mr-sprh", "square_root": True}, {"descriptor": "interior"}]
     return [{"descriptor": "views"}, *([] if points else geometry)]
