@@ -18,7 +18,7 @@ from cases.inputs import copy_files
 
 def queries(place: Place) -> Iterator[Row]:
     yield Row("`--help`", "command", command("shapeseek", "--help", repeats=5), "", seconds=0.2)
-    new = place.sample("modelnet10", 9)
+    new = place.sample("modelnet10", 19)[10:]  # `updates` adds the first ten
     large = large_index(place, 50_000)
     for what, index, member in (
         ("300 shapes", real_index(place), next((place.work / "psb").iterdir())),

@@ -44,7 +44,7 @@ class ResNet(nn.Module):
         super().__init__()
         stem: list[nn.Module] = [_convolution(rank, 1, width, 5, stride=2 if rank == 3 else 1), nn.ReLU(inplace=True)]
         if rank == 3:
-            stem.append(nn.MaxPool3d(2))
+            stem.insert(1, nn.MaxPool3d(2))  # it commutes with the ReLU, which then has an eighth of the work
         # As in He et al., the filters double wherever the length halves. The stem leaves a 16³ block only 4³.
         strides = (1, 2, 1, 2) if rank == 3 else (2, 2, 2, 2)
         widths = [width, *accumulate(strides[1:], mul, initial=2 * width)]
