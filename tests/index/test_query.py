@@ -109,6 +109,8 @@ def test_an_index_from_objects(tmp_path):
     index = Index.build(shapes, tmp_path / "index", method="MR-SPRH-K", units="cm")
     assert (len(index), list(index.left_out)) == (2, ["bad"])
     assert index.query(trimesh.creation.box((1, 2, 3.1))).matches[0].size.dimensions == (30, 20, 10)
+    with pytest.raises(FileError, match="stays as it was"):
+        index.update(add={"nut": shapes["bad"]})
     index.update(add={"bolt": export(part(4), tmp_path / "bolt.stl")}, remove=["box"])
     assert [match.path for match in Index(index.path).query(part(4, 1)).matches] == ["bolt", "nut"]
     assert len(list((index.path / "shapes").iterdir())) == 1

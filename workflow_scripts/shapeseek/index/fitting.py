@@ -1,6 +1,7 @@
 """Writing the model: the codes of an index's shapes, and all that coding a query takes."""
 
 import json
+import logging
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,10 +18,12 @@ from shapeseek.index.grades import SHELLS
 from shapeseek.index.model import BLUEPRINT
 from shapeseek.index.settings import Settings
 from shapeseek.meshes.measures import lengths
+from shapeseek.messages import counted
 from shapeseek.search.neighbours import CosineSearch
 from shapeseek.storage.atomic import write_text
 
 _TYPICAL_SHAPES = 1000
+_log = logging.getLogger(__name__)
 
 
 def check_classes(blueprint: dict[str, Any], classes: Collection[str]) -> None:
@@ -61,6 +64,8 @@ def fit_model(
     def task(names: Sequence[str]) -> Task:
         return Task(blueprint, labels, lambda rows: [read(name, rows) for name in names], folder, device)
 
+    if len(digests) > _TYPICAL_SHAPES or blueprint["needs_labels"]:
+        _log.info("fitting %s to %s", blueprint["method"], counted(len(digests), "shape"))
     folder.mkdir(exist_ok=True)
     fitted = coder_of(blueprint).fit(task([item["descriptor"] for item in blueprint["ingredients"]]))
     yardstick = task([blueprint["yardstick"]])

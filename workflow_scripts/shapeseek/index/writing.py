@@ -50,7 +50,10 @@ def index_shapes(
                 raise UserError(f"{min(unknown)!r} is not in the index")
             entries = {name: entry for name, entry in entries.items() if name not in remove and entry.file}
         build.mark()
-        entries |= {str(name): _entry(str(name), item, path) for name, item in named.items()}
+        added = {str(name): _entry(str(name), item, path) for name, item in named.items()}
+        if bad := next((entry for entry in added.values() if entry.reason and entry.name in entries), None):
+            raise FileError(bad.name, f"{bad.reason}; the shape of that name stays as it was")
+        entries |= added
         if not entries:
             raise UserError("an index needs at least one shape")
         _run(build, [entries[name] for name in sorted(entries)], options)
