@@ -92,8 +92,11 @@ class Search:
             self._costs[at] = np.inf
             yield Placement(self._moving, self._fixed, self._scale, self._rotations[at], np.zeros(3))
 
-    def refute(self, point: Array, is_of_moving: bool) -> None:
-        self._costs += self._gaps(point[None], is_of_moving)[:, 0]
+    def refute(self, point: Array, is_of_moving: bool, margin: float) -> bool:
+        """Whether the point fares better under some rotations than under others. If not, the shapes differ there."""
+        gaps = self._gaps(point[None], is_of_moving)[:, 0]
+        self._costs += gaps
+        return bool(np.ptp(gaps) > margin)
 
     def _gaps(self, points: Array, forth: bool) -> Array:
         maps = self._scale * self._rotations if forth else self._rotations.transpose(0, 2, 1) / self._scale

@@ -12,7 +12,7 @@ from shapeseek.duplicates.grouping import grouped
 from shapeseek.duplicates.surface import Surface
 from shapeseek.duplicates.verdicts import SAME, Verdict, relation, same_surface
 from shapeseek.errors import FileError
-from shapeseek.meshes.measures import UNITS, scales, size_ratios
+from shapeseek.meshes.measures import ROUNDING, UNITS, scales, size_ratios
 from shapeseek.meshes.reading import read_shape
 from shapeseek.messages import with_progress
 
@@ -38,10 +38,16 @@ class Comparer:
         """The other files of each leader's part."""
         found: dict[int, list[int]] = {item: [] for item in self._order}
         radii, factors = self._measures["radius"], scales(self._measures)
-        # A second pass, by the files' own numbers, finds copies of which only one declares its unit.
-        for sizes in [radii * factors, *[radii] * bool((factors != 1).any())]:
+        # The first pass joins exact copies, so that they stay together among parts that are all within the tolerance.
+        # The last, by the files' own numbers, finds copies of which only one declares its unit.
+        passes = [
+            (radii * factors, ROUNDING),
+            (radii * factors, _REACH),
+            *[(radii, _REACH)] * bool((factors != 1).any()),
+        ]
+        for sizes, reach in passes:
             order = with_progress([item for item in self._order if item in found], len(found), "comparing")
-            groups = grouped(np.column_stack([self._points, np.log(sizes)]), order, _REACH, self._same_part)
+            groups = grouped(np.column_stack([self._points, np.log(sizes)]), order, reach, self._same_part)
             for leader, members in groups.items():
                 found[leader] += [item for member, _ in members for item in (member, *found.pop(member))]
         return found

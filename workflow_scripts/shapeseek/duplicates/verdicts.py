@@ -41,9 +41,7 @@ def same_surface(
     # Within one tessellation, the facets excuse no difference.
     give, limit = _GIVE * (not (exact or moving.has_tessellation_of(fixed))), 2 * tolerance * fixed.reach
     typical = limit + give * (moving.mean_sag + fixed.mean_sag)
-    if max(abs(scale - 1), np.abs(moving.spreads * scale - fixed.spreads).max()) > 2 * (
-        limit + give * (moving.sag.max(initial=0) + fixed.sag.max(initial=0))
-    ):
+    if _cannot_match(moving, fixed, scale, limit, give):
         return None
     guesses = (
         (lambda: anchored(moving, fixed, mirrored, limit), 2 * limit),
@@ -52,17 +50,19 @@ def same_surface(
     for rotations, start in guesses:
         search, misses = Search(moving, fixed, scale, rotations()), 0
         for guess in search.best(_TRIES, start):
-            placed = guess.refined(moving.landmarks, limit / 8)
+            placed = guess.refined(moving.landmarks, limit / 4)
             if (gap := placed.gaps(moving.probes).mean()) > typical:
                 misses += 1
-                if misses == 2:
-                    break
             elif (point := placed.stray(limit, give)) is not None:
-                search.refute(point, is_of_moving=True)
+                misses += not search.refute(point, True, limit / 2)
             elif (point := placed.inverse().stray(limit / scale, give)) is not None:
-                search.refute(point, is_of_moving=False)
+                misses += not search.refute(point, False, limit / 2)
             else:
                 return float(gap / limit)
+            if misses == 2:
+                if not give:  # no other pose will do better
+                    return None
+                break
     return None
 
 
@@ -105,6 +105,18 @@ def relation(member: Surface, leader: Surface, size: float, tolerance: float) ->
             if (gap := test(member, leader, mirrored=mirrored, tolerance=tolerance)) is not None:
                 return Verdict(gap, ", ".join([*before, *["mirrored"] * mirrored, *after]) or SAME)
     return None
+
+
+def _cannot_match(moving: Surface, fixed: Surface, scale: float, limit: float, give: float) -> bool:
+    """By what no pose changes."""
+    slack = limit + give * (moving.sag.max(initial=0) + fixed.sag.max(initial=0))
+    if max(abs(scale - 1), np.abs(moving.spreads * scale - fixed.spreads).max()) > 2 * slack:
+        return True
+    if give or not 0 < len(moving.corners) == len(fixed.corners):
+        return False
+    own, other = (np.sort(item.radii[item.facets.is_corner]) for item in (moving, fixed))
+    # Not the largest difference, since rounding may make a corner of another vertex.
+    return bool(np.quantile(np.abs(own * scale - other), 0.9) > limit)
 
 
 def _is_stretched(placed: Placement, limit: float, noise: float) -> bool:
