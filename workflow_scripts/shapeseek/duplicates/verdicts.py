@@ -17,7 +17,7 @@ _SAME_SCALE = 0.11  # a coarse mesh can shrink the root mean square radius by ne
 
 _UNCLEAR_SCALE = 0.04  # between tessellations, so slight a scaling of a slender part looks like a change of length
 
-_COARSER = 0.8  # a decimated copy has at most this share of the faces
+_COARSER, _FEWER_FACETS = 0.8, 0.85  # a decimated copy has at most this share of the faces
 # As shares of the diameter. Decimation drops loose sheets and wires, which only a mesh that is not watertight has.
 _DEVIATION, _MOST_DEVIATION, _LOOSE_DEVIATION, _LOOSE_MEAN, _STRETCH = 0.002, 0.03, 0.2, 0.001, 0.006
 _LOOSE_SHARE = 0.05  # of the surface
@@ -60,8 +60,6 @@ def same_surface(
             else:
                 return float(gap / limit)
             if misses == 2:
-                if not give:  # no other pose will do better
-                    return None
                 break
     return None
 
@@ -69,17 +67,21 @@ def same_surface(
 def decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tolerance: float) -> float | None:
     """As `same_surface`, for a copy that is nowhere far off, on the whole no farther than its facets explain, and
     not stretched."""
-    is_alike = coarse.has_tessellation_of(fine) or abs(coarse.facets.count - fine.facets.count) < 4
-    if is_alike or len(coarse.shape.faces) > _COARSER * len(fine.shape.faces):
+    if len(coarse.shape.faces) > _COARSER * len(fine.shape.faces):
         return None
     if None not in (eulers := {coarse.facets.euler, fine.facets.euler}) and len(eulers) > 1:
         return None
     diameter, sag, is_loose = 2 * fine.reach, coarse.mean_sag, fine.facets.euler is None
-    typical = (tolerance / 2 + is_loose * _LOOSE_MEAN) * diameter + 1.5 * sag
+    typical = tolerance / 2 * diameter
+    if coarse.facets.count <= _FEWER_FACETS * fine.facets.count:  # else it has only merged flat faces
+        typical += is_loose * _LOOSE_MEAN * diameter + 1.5 * sag
     usual = max(_DEVIATION * diameter + 2 * coarse.sag.max() + 6 * sag, is_loose * _MOST_DEVIATION * diameter)
     for guess in Search(coarse, fine, scale, by_axes(coarse, fine, mirrored)).best(3, 2 * (_ROUGH_START + typical)):
         placed = guess.refined(coarse.probes, tolerance)
         if (gap := placed.gaps(coarse.probes).mean()) > typical or _is_stretched(placed, _STRETCH * diameter, 3 * sag):
+            continue
+        # Two televisions agree over their screens, and only their corners show their different stands.
+        if np.quantile(placed.gaps(coarse.landmarks), 0.9) > 2 * (_DEVIATION * diameter + sag):
             continue
         back = placed.inverse()
         if (
