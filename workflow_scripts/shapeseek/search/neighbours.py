@@ -14,7 +14,7 @@ MOST_EXACT = 20_000
 _BLOCK_ENTRIES = 2**24
 _TRAINING_SHAPES = 32  # for each cell
 _NUMBERS_A_CODE = 4
-_QUERY_CELLS, _QUERY_CANDIDATES = 0.25, 3  # the share of the cells that a query reads, and candidates for each result
+_QUERY_CELLS, _QUERY_CANDIDATES = 0.12, 16  # the share of the cells that a query reads, and candidates for each result
 _GRAPH_CELLS, _GRAPH_CANDIDATES = 12, 40  # the same for the graph, as counts
 
 
