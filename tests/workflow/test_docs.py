@@ -1,5 +1,6 @@
 """What the manual tells people to type works."""
 
+import json
 import re
 import shlex
 import shutil
@@ -32,8 +33,17 @@ def with_data(shared_checkout):
     return shared_checkout
 
 
+@pytest.fixture
+def conda(tmp_path, monkeypatch):
+    """Even a dry run asks conda about itself. `make check-conda` uses the real one."""
+    facts = json.dumps({"conda_prefix": str(tmp_path), "platform": "linux-64", "conda_version": "25.1.0", "get": {}})
+    (tmp_path / "conda").write_text(f"#!/bin/sh\n[ $1 = --version ] && echo conda 25.1.0 || echo '{facts}'\n")
+    (tmp_path / "conda").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+
+
 @pytest.mark.parametrize("command", sorted(COMMANDS))
-def test_documented_commands_can_be_planned(with_data, command):
+def test_documented_commands_can_be_planned(with_data, conda, command):
     arguments = [word for word in shlex.split(command)[1:] if word != "--report-after-run"]
     if "--report" in arguments:  # a report is made from finished results
         del arguments[arguments.index("--report") : arguments.index("--report") + 2]
