@@ -9,7 +9,7 @@ import numpy as np
 import trimesh
 
 from shapeseek import Index
-from shapeseek.meshes.disguise import randomly_posed
+from shapeseek.meshes.pose import random_pose
 from shapeseek.meshes.reading import read_shape
 from shapeseek.meshes.shape import Shape
 
@@ -30,7 +30,7 @@ def main() -> None:
                 + noise * random.normal(size=(count, 3))
                 for shape in shapes
             )
-            answers = index.query_many(randomly_posed(Shape.cloud(points), random) for points in clouds)
+            answers = index.query_many(random_pose(Shape.cloud(points), random) for points in clouds)
             hits = np.array([[match.id for match in answer.matches] for answer in answers]) == rows[:, None]
             first, among = hits[:, 0].mean(), hits.any(axis=1).mean()
             print(

@@ -14,11 +14,11 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.datasets.files import shape_files
 from shapeseek.descriptors.csd import csd
 from shapeseek.descriptors.fourier import fourier
-from shapeseek.fields.distance import GRID, distance_field, in_cells
+from shapeseek.geometry.distance_field import GRID, distance_field, in_cells
 from shapeseek.meshes.reading import read_shape
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.topology import topology

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from shapeseek.adaptive.model import adapted_codes
-from shapeseek.methods.own import recipes
-from shapeseek.methods.recipes import Adaptive
+from shapeseek.retrievers.recipes.own import recipes
+from shapeseek.retrievers.recipes.schema import Adaptive
 from shapeseek.search.distances import code_distances
 from shapeseek.storage.codes import read_inputs
 

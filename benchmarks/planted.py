@@ -20,7 +20,7 @@ from shapeseek.datasets.files import shape_files
 from shapeseek.datasets.parts import PARTS, circle, extruded
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.laplacian import subdivided
-from shapeseek.meshes.moments import moments
+from shapeseek.geometry.moments import moments
 from shapeseek.meshes.reading import read_shape
 from shapeseek.meshes.shape import Shape
 

@@ -8,8 +8,8 @@ import time
 import torch
 
 from shapeseek.descriptors.table import DESCRIPTORS
-from shapeseek.views.pretrained import model_folder
-from shapeseek.views.vision import VisionModel
+from shapeseek.descriptors.pretrained import model_folder
+from shapeseek.descriptors.dinov2 import VisionModel
 
 
 def main() -> None:

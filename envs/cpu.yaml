@@ -14,6 +14,7 @@ dependencies:
       - huggingface-hub>=0.30
       - mapbox-earcut>=2
       - matplotlib>=3.9
+      - msgspec>=0.19
       - numba>=0.61
       - numpy>=2
       - opentsne>=1.0.2
@@ -25,6 +26,7 @@ dependencies:
       - pyyaml>=6
       - safetensors>=0.5
       - scikit-image>=0.24
+      - scikit-learn>=1.6
       - scipy>=1.15
       - threadpoolctl>=3.5
       - torch>=2.13

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from shapeseek.datasets.download import fetch
-from shapeseek.datasets.fingerprints import record_arrival
+from shapeseek.datasets.folder_state import record_arrival
 from shapeseek.datasets.source import Source
-from shapeseek.planning.job import logged
+from shapeseek.workflow.running import logged
 
 snakemake: Any
 

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from shapeseek.descriptors.calls import prepare
-from shapeseek.planning.job import logged
+from shapeseek.descriptors.describing import prepare
+from shapeseek.workflow.running import logged
 from shapeseek.storage.atomic import write_text
 
 snakemake: Any

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from shapeseek.datasets.listing import Layout
-from shapeseek.evaluation.export import export_classes
-from shapeseek.planning.job import logged
+from shapeseek.workflow.jobs.export import export_classes
+from shapeseek.workflow.running import logged
 
 snakemake: Any
 

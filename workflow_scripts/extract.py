@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from shapeseek.descriptors.shards import extract_shard
-from shapeseek.planning.job import logged
+from shapeseek.workflow.jobs.extraction import extract_shard
+from shapeseek.workflow.running import logged
 
 snakemake: Any
 

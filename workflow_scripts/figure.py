@@ -4,8 +4,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from shapeseek.planning.job import logged
-from shapeseek.plots.style import save_figure
+from shapeseek.workflow.running import logged
+from shapeseek.workflow.plots.style import save_figure
 
 snakemake: Any
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from shapeseek.datasets.fingerprints import record_arrival
+from shapeseek.datasets.folder_state import record_arrival
 from shapeseek.datasets.generation import generate
-from shapeseek.planning.job import logged
+from shapeseek.workflow.running import logged
 
 snakemake: Any
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from shapeseek.datasets.listing import Layout
-from shapeseek.descriptors.importing import import_descriptors
-from shapeseek.planning.job import logged
+from shapeseek.workflow.jobs.importing import import_descriptors
+from shapeseek.workflow.running import logged
 
 snakemake: Any
 

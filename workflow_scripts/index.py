@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from shapeseek.index.shards import join_shards
-from shapeseek.planning.job import logged
+from shapeseek.workflow.running import logged
 
 snakemake: Any
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from shapeseek.datasets.listing import Layout
-from shapeseek.descriptors.merging import merge_shards
-from shapeseek.planning.job import logged
+from shapeseek.workflow.jobs.merging import merge_shards
+from shapeseek.workflow.running import logged
 
 snakemake: Any
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from shapeseek.planning.job import logged
-from shapeseek.tables.page import write_page
+from shapeseek.workflow.running import logged
+from shapeseek.workflow.tables.page import write_page
 
 snakemake: Any
 

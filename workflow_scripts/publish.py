@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from shapeseek.planning.job import logged
+from shapeseek.workflow.running import logged
 from shapeseek.storage.atomic import copy_file
 
 snakemake: Any

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from shapeseek.labels.stage import make_targets
-from shapeseek.planning.job import logged
+from shapeseek.workflow.running import logged
 
 snakemake: Any
 

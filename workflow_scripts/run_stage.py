@@ -4,7 +4,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from shapeseek.planning.job import logged
+from shapeseek.workflow.running import logged
 
 snakemake: Any
 

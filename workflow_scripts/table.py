@@ -4,8 +4,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from shapeseek.planning.job import logged
-from shapeseek.tables.output import write_table
+from shapeseek.workflow.running import logged
+from shapeseek.workflow.tables.output import write_table
 
 snakemake: Any
 

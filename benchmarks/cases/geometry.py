@@ -8,7 +8,7 @@ import numpy as np
 
 from cases.harness import Place, Row, Run, command, isolated, timed, worst
 from cases.inputs import bumpy_ring, copy_files, save, save_ring
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 
 _FORMATS = {
     "OFF": ".off",
@@ -152,7 +152,7 @@ def _nodes() -> Array:
 
 def _fields(files: list[Path], is_ours: bool) -> Run:
     """Open3D takes both cores for one field, and we take one."""
-    from shapeseek.fields.distance import distance_field, in_cells
+    from shapeseek.geometry.distance_field import distance_field, in_cells
     from shapeseek.meshes.reading import read_shape
 
     shapes, nodes, small = [in_cells(read_shape(file)) for file in files], _nodes(), bumpy_ring(100)

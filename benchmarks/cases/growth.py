@@ -138,7 +138,7 @@ def _search(path: Path) -> Run:
 
 
 def _classes(count: int) -> Run:
-    from shapeseek.labelled.placement import class_layout
+    from shapeseek.encoder.class_layout import class_layout
     from shapeseek.labels.stage import refined
     from shapeseek.storage.store import Store
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from cases.harness import Place, Row, Run, command, isolated, timed
 from cases.inputs import copy_files, mixed_index, save
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 
 REAL_SHAPES = 300
 
@@ -63,13 +63,13 @@ def _build(index: Path, folder: Path) -> None:
 
 def _washers(folder: Path, count: int) -> None:
     from shapeseek.datasets.parts import circle, extruded
-    from shapeseek.meshes.disguise import randomly_posed
+    from shapeseek.meshes.pose import random_pose
 
     random = np.random.default_rng(0)
     for number, (outer, inner, height) in enumerate((10, 5, 1.5) * (1 + 0.03 * random.random((count, 3)))):
         washer = extruded(circle(outer, 48), [circle(inner, 48)], height)
         for name in (".stl", " copy.obj")[: 1 + (number % 10 == 0)]:
-            posed = randomly_posed(washer, random)
+            posed = random_pose(washer, random)
             save(
                 posed.__class__(posed.vertices * np.sqrt(washer.areas.sum() / posed.areas.sum()), posed.faces),
                 folder / f"{number}{name}",
@@ -93,7 +93,7 @@ def _peer_views(files: list[Path]) -> Run:
 
     from shapeseek.descriptors.table import DESCRIPTORS
     from shapeseek.meshes.reading import read_shape
-    from shapeseek.views.cameras import all_round_cameras, natural_pose
+    from shapeseek.geometry.cameras import all_round_cameras, natural_pose
 
     settings = DESCRIPTORS["views"].settings
     model = Dinov2Model.from_pretrained(str(settings["model"]), revision=str(settings["revision"]))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.meshes.shape import Shape
 
 

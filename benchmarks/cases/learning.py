@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cases.harness import Place, Row, Run, isolated, timed
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 
 REDUCERS = ("isomap", "mds", "laplacian", "tsne")
 _CALLS = 20_000
@@ -77,7 +77,7 @@ def _describe(path: Path, folder: Path) -> None:
     from shapeseek.datasets.listing import Layout, list_dataset
     from shapeseek.descriptors.extraction import extract
     from shapeseek.descriptors.table import DESCRIPTORS
-    from shapeseek.planning.machine import cores
+    from shapeseek.core.machine import cores
 
     entries = list_dataset(Layout(folder)).entries
     store = extract({entry.id: folder / entry.file for entry in entries}, DESCRIPTORS["fourier"].call(), cores(), 600)

@@ -75,7 +75,7 @@ def test_evaluate(run, tmp_path):
     assert "392 bytes, but 7 models need 196" in run("evaluate", classes, matrix)[2]
 
 
-@pytest.mark.parametrize("module", ["shapeseek.cli.main", "shapeseek.planning.plan"])
+@pytest.mark.parametrize("module", ["shapeseek.cli.main", "shapeseek.workflow.planning.plan"])
 def test_help_and_planning_load_no_heavy_library(module):
     code = f"import sys, {module}; print(*sorted({{'numpy', 'torch', 'numba', 'snakemake'}} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"

@@ -8,7 +8,7 @@ import pytest
 
 from shapeseek.datasets.download import fetch
 from shapeseek.datasets.source import Source
-from shapeseek.errors import UserError
+from shapeseek.core.errors import UserError
 
 FILES = {"Set/bed/train/a.off": b"OFF" * 1000, "__MACOSX/Set/._a.off": b"litter"}
 

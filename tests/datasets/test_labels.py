@@ -2,7 +2,7 @@ import pytest
 
 from shapeseek.datasets.files import survey
 from shapeseek.datasets.labels import read_labels
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 
 NAMES = ["a/pièce 1.stl", "a/m2.off", "b/nut.STL"]
 EXPECTED = {"a/pièce 1.stl": "bolt", "a/m2.off": "bolt", "b/nut.STL": "nut"}

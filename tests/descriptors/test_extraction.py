@@ -6,8 +6,8 @@ from shapes import INPUTS, icosphere, save, sheet, tetrahedron
 from shapeseek.datasets.listing import Layout
 from shapeseek.datasets.solids import box
 from shapeseek.descriptors.extraction import extract
-from shapeseek.descriptors.importing import import_descriptors
-from shapeseek.errors import FileError
+from shapeseek.workflow.jobs.importing import import_descriptors
+from shapeseek.core.errors import FileError
 from shapeseek.storage.store import read_store
 
 

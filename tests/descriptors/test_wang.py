@@ -6,8 +6,8 @@ from shapeseek.datasets.solids import box, cylinder, joined, moved
 from shapeseek.descriptors.csd import csd
 from shapeseek.descriptors.fourier import fourier
 from shapeseek.descriptors.shapedna import shapedna
-from shapeseek.errors import NoSurfaceError
-from shapeseek.fields.distance import distance_field
+from shapeseek.core.errors import NoSurfaceError
+from shapeseek.geometry.distance_field import distance_field
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.laplacian import eigenvalues, subdivided
 from shapeseek.meshes.shape import Shape

@@ -9,10 +9,10 @@ from shapeseek import find_duplicates
 from shapeseek.datasets.parts import PARTS, circle, extruded
 from shapeseek.datasets.solids import box, cylinder, joined
 from shapeseek.duplicates.comparing import Comparer
-from shapeseek.duplicates.tree import nearest, tree_of
+from shapeseek.geometry.bvh import nearest, tree_of
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.laplacian import subdivided
-from shapeseek.meshes.measuring import measure
+from shapeseek.geometry.measuring import measure
 from shapeseek.meshes.shape import Shape
 
 OUTLINE = np.array([[0, 0], [80, 0], [80, 50], [0, 50]])

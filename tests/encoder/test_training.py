@@ -8,7 +8,7 @@ from shapeseek.encoder.intervals import Intervals
 from shapeseek.encoder.model import Architecture, Encoder
 from shapeseek.encoder.optimising import Resume, Schedule, choose_device
 from shapeseek.encoder.training import train
-from shapeseek.errors import FileError, UserError
+from shapeseek.core.errors import FileError, UserError
 
 CPU = torch.device("cpu")
 CENTRES = np.array([[0, 0], [1, 0.3], [0.4, 1]])

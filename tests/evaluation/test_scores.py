@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 from shapeseek.evaluation.graded import graded_scores, tree_gains
 from shapeseek.evaluation.princeton import evaluate
 from shapeseek.evaluation.relevance import read_relevance

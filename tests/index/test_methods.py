@@ -8,7 +8,7 @@ from shapeseek import Index, UserError
 from shapeseek.index.blueprint import blueprint_of
 from shapeseek.meshes.laplacian import subdivided
 from shapeseek.meshes.sampling import surface_points
-from shapeseek.methods.catalogue import Catalogue
+from shapeseek.retrievers.recipes.catalogue import Catalogue
 
 
 @pytest.fixture(scope="module")

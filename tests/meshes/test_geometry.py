@@ -7,7 +7,7 @@ from shapeseek.meshes.alpha import alpha_shapes
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.laplacian import subdivided
 from shapeseek.meshes.pose import centred, covariance
-from shapeseek.meshes.rendering import render
+from shapeseek.geometry.rendering import render
 from shapeseek.meshes.sampling import surface_points
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.topology import topology

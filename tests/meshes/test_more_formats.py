@@ -11,9 +11,9 @@ import trimesh
 
 from shapes import INPUTS
 from shapeseek.datasets.solids import box
-from shapeseek.errors import FileError
-from shapeseek.meshes.measures import Size
-from shapeseek.meshes.measuring import measure
+from shapeseek.core.errors import FileError
+from shapeseek.geometry.measures import Size
+from shapeseek.geometry.measuring import measure
 from shapeseek.meshes.reading import read_shape
 
 POINTS = np.array([[1.5, -2, 3.25], [4, 5.5, 6], [0.125, 8, 9], [1, 0, 0]])

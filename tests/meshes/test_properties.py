@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from shapes import export, flipped, hull, turned
-from shapeseek.descriptors.calls import begin
+from shapeseek.descriptors.describing import begin
 from shapeseek.descriptors.table import DESCRIPTORS
 from shapeseek.meshes.cleaning import clean
-from shapeseek.meshes.measuring import measure
+from shapeseek.geometry.measuring import measure
 from shapeseek.meshes.objects import ply_bytes
 from shapeseek.meshes.reading import read_shape
 from shapeseek.meshes.shape import Shape

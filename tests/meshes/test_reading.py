@@ -6,7 +6,7 @@ import pytest
 import trimesh
 
 from shapes import INPUTS, icosphere, save_cloud
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 from shapeseek.meshes.formats.text import scan
 from shapeseek.meshes.reading import read_shape
 from shapeseek.meshes.topology import topology

@@ -12,7 +12,7 @@ from shapeseek import Index
 from shapeseek.datasets.solids import box, joined
 from shapeseek.encoder.checkpoint import load_encoder
 from shapeseek.encoder.tensors import write_tensors
-from shapeseek.labelled.classifier import Classifier
+from shapeseek.encoder.classifier import Classifier
 from shapeseek.storage.store import Store, strings, write_store
 
 INPUTS = np.linspace(0, 1, 21, dtype=np.float32).reshape(3, 7)

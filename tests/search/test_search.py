@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from shapeseek.errors import UserError
+from shapeseek.core.errors import UserError
 from shapeseek.search.distances import DISTANCES, code_distances, unit_rows
 from shapeseek.search.kdtree import CodeIndex
 from shapeseek.search.neighbours import CosineSearch

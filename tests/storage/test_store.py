@@ -2,7 +2,7 @@ import h5py
 import numpy as np
 import pytest
 
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 from shapeseek.storage.atomic import replacing
 from shapeseek.storage.store import Store, read_store, strings, write_store
 

@@ -10,7 +10,7 @@ from matplotlib.image import imread
 
 from shapeseek.cli.main import main
 from shapeseek.datasets.generation import generate
-from shapeseek.methods.wang import rows_of
+from shapeseek.retrievers.recipes.wang import rows_of
 
 TABLE_4 = "results/table4.csv"
 TARGETS = [TABLE_4, *(f"results/{name}.csv" for name in ("table3", "table5", "table1", "table2", "adaptive"))]

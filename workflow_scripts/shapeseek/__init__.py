@@ -4,14 +4,14 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from shapeseek.version import __version__
+from shapeseek.core.version import __version__
 
 if TYPE_CHECKING:
     from shapeseek.duplicates.finding import Group, Member, find_duplicates
-    from shapeseek.errors import FileError, UserError
+    from shapeseek.core.errors import FileError, UserError
     from shapeseek.index.answers import Answer, Match
     from shapeseek.index.searching import Index
-    from shapeseek.meshes.measures import Size
+    from shapeseek.geometry.measures import Size
 
 __all__ = [
     "Answer",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from shapeseek.cli.arguments import add_device, add_jobs, add_timeout
 from shapeseek.cli.output import complain
-from shapeseek.errors import FileError, UserError
+from shapeseek.core.errors import FileError, UserError
 from shapeseek.meshes.suffixes import SUFFIXES
 
 
@@ -26,8 +26,8 @@ def run(options: argparse.Namespace) -> int:
     from shapeseek.datasets.files import shape_files
     from shapeseek.descriptors.extraction import extract
     from shapeseek.descriptors.table import DESCRIPTORS
-    from shapeseek.planning.machine import cores
-    from shapeseek.planning.validation import overridden, require_known
+    from shapeseek.core.machine import cores
+    from shapeseek.core.validation import overridden, require_known
     from shapeseek.storage.store import is_store, write_store
 
     name = options.descriptor.lower()

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from shapeseek.cli.output import add_format, show
-from shapeseek.errors import FileError, UserError
+from shapeseek.core.errors import FileError, UserError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from shapeseek.cli import describe, duplicates, evaluate, index, inspect, query, run, serve
 from shapeseek.cli.output import complain
-from shapeseek.errors import UserError
-from shapeseek.messages import log_to_stderr
-from shapeseek.version import __version__
+from shapeseek.core.errors import UserError
+from shapeseek.core.messages import log_to_stderr
+from shapeseek.core.version import __version__
 
 
 def console() -> int:

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from shapeseek.messages import printable
+from shapeseek.core.messages import printable
 from shapeseek.storage.spreadsheet import as_text
 
 

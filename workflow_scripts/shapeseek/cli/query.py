@@ -9,7 +9,7 @@ from shapeseek.cli.arguments import UNIT_NAMES, add_device, add_html, add_jobs, 
 from shapeseek.cli.output import add_format, complain, show_columns, show_csv, size_cells
 from shapeseek.datasets.files import shape_files
 from shapeseek.meshes.suffixes import SUFFIXES
-from shapeseek.messages import printable
+from shapeseek.core.messages import printable
 
 if TYPE_CHECKING:
     from shapeseek.index.answers import Answer

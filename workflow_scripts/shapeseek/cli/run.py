@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from snakemake.cli import main, parse_args
 
-    from shapeseek.planning.library import WORKFLOW
+    from shapeseek.workflow.locations import WORKFLOW
 
     words = [
         part for word in options.passed_on for part in (word.split("=", 1) if word.startswith("--profile=") else [word])

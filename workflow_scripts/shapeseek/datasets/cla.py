@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 
 ROOT = "0"
 UNCLASSIFIED = "-1"

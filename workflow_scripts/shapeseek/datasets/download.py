@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 from shapeseek.datasets.files import is_litter, shape_files
 from shapeseek.datasets.source import Source
-from shapeseek.errors import FileError, UserError
+from shapeseek.core.errors import FileError, UserError
 
 _PATIENCE = 60  # seconds without a byte
 _CHUNK = 2**20

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 from shapeseek.meshes.suffixes import DATASET_SUFFIXES
 
 INDEX_MARK = "shapeseek-index.json"  # a folder with this file is an index, and no part of a collection

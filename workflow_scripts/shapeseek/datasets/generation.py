@@ -7,8 +7,8 @@ import numpy as np
 
 from shapeseek.datasets.families import FAMILIES, Vary
 from shapeseek.datasets.parts import PARTS
-from shapeseek.errors import UserError
-from shapeseek.meshes.disguise import randomly_posed
+from shapeseek.core.errors import UserError
+from shapeseek.meshes.pose import random_pose
 from shapeseek.meshes.laplacian import subdivided
 from shapeseek.meshes.shape import Shape
 
@@ -37,7 +37,7 @@ def generated_part(class_number: int, index: int) -> Shape:
     """One mechanical part, with its own lengths, tessellation and pose."""
     own = np.random.default_rng([class_number, index, 1])
     shape = PARTS[class_number](_varying(own, class_number, 0.0), int(own.integers(10, 48)))
-    return randomly_posed(subdivided(shape) if own.random() < 0.3 else shape, own)
+    return random_pose(subdivided(shape) if own.random() < 0.3 else shape, own)
 
 
 def _varying(own: np.random.Generator, class_number: int, style: float) -> Vary:

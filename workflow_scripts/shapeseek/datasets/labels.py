@@ -12,9 +12,9 @@ from pathlib import Path, PurePosixPath
 from shapeseek.datasets.cla import UNCLASSIFIED, read_cla
 from shapeseek.datasets.listing import class_and_split
 from shapeseek.datasets.names import Names
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 from shapeseek.meshes.suffixes import SUFFIXES
-from shapeseek.messages import counted
+from shapeseek.core.messages import counted
 
 FOLDERS = "folders"
 _DELIMITERS = ",;\t|"

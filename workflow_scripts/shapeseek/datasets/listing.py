@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from shapeseek.datasets.cla import read_cla
 from shapeseek.datasets.files import shape_files
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 
 TRAIN, TEST, QUERY = "train", "test", "query"
 
@@ -23,11 +23,6 @@ class Layout:
     split_seed: int = 0
     queries: str = ""  # a folder of queries. All other shapes are then the database, and there are no classes.
     without_training: bool = False
-
-    @classmethod
-    def of(cls, fields: dict[str, Any]) -> "Layout":
-        others = dict(fields)
-        return cls(Path(others.pop("folder")), **others)
 
 
 class Entry(NamedTuple):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 
 
 class Names:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from mapbox_earcut import triangulate_float64
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.datasets.families import Vary, gear
 from shapeseek.datasets.solids import box, cylinder, joined, lathe, moved
 from shapeseek.meshes.shape import Shape

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
-from shapeseek.arrays import Array
-from shapeseek.descriptors.rectilinearity import fixed_rotations, projected_areas
-from shapeseek.fields.inside import cast_rays
-from shapeseek.fields.scan import covered_pixels
-from shapeseek.fields.voxels import cell_convexity
+from shapeseek.core.arrays import Array
+from shapeseek.geometry.rectilinearity import fixed_rotations, projected_areas
+from shapeseek.geometry.inside import cast_rays
+from shapeseek.geometry.rasterisation import covered_pixels
+from shapeseek.geometry.voxels import cell_convexity
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.topology import topology
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.descriptors.convexity import projection_convexity, volume_convexity
-from shapeseek.descriptors.rectilinearity import rectilinearity
-from shapeseek.fields.voxels import box_counting_dimension, discrete_compactness, shell_cells, solid_cells
+from shapeseek.geometry.rectilinearity import rectilinearity
+from shapeseek.geometry.voxels import box_counting_dimension, discrete_compactness, shell_cells, solid_cells
 from shapeseek.meshes.pose import principal_pose
 from shapeseek.meshes.shape import Shape
 
@@ -18,7 +18,7 @@ def csd(shape: Shape) -> Array:
     Invariant to translation, rotation, scale and the direction of normals.
     """
     shape.require_surface("CSD")
-    shape, variances = principal_pose(shape)
+    shape, variances, _ = principal_pose(shape)
     rectilinear, rotation = rectilinearity(shape)
     # Where variances tie, as on a cube, the principal axes are arbitrary, and the voxels would vary with the pose.
     axes_are_arbitrary = (-np.diff(variances)).min() < _TIED_VARIANCES * variances[1]

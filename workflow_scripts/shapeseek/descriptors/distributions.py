@@ -6,7 +6,7 @@ Both sum to 1, and are invariant to rotation, translation, scale and the directi
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.meshes.pose import centred
 from shapeseek.meshes.sampling import surface_points
 from shapeseek.meshes.shape import Shape

@@ -7,11 +7,11 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.descriptors.calls import Call, begin, complete, device_for, prepare
-from shapeseek.descriptors.workers import Failure, attempt, in_workers
-from shapeseek.meshes.disguise import randomly_posed
-from shapeseek.messages import with_progress
+from shapeseek.core.arrays import Array
+from shapeseek.descriptors.describing import Call, begin, complete, device_for, prepare
+from shapeseek.core.workers import Failure, attempt, in_workers
+from shapeseek.meshes.pose import random_pose
+from shapeseek.core.messages import with_progress
 from shapeseek.storage.store import Store, strings
 
 
@@ -44,5 +44,5 @@ def _describe(path: Path, call: Call, device: str, pose_seed: str | None) -> tup
     resolve_name(call["function"])  # importing is no part of a shape's time
     start, shape = time.process_time(), read_shape(path)
     if pose_seed is not None:
-        shape = randomly_posed(shape, np.random.default_rng(list(pose_seed.encode())))
+        shape = random_pose(shape, np.random.default_rng(list(pose_seed.encode())))
     return begin(shape, call, device), time.process_time() - start

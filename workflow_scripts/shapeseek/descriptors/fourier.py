@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import ShapeError
-from shapeseek.fields.distance import GRID, distance_field
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import ShapeError
+from shapeseek.geometry.distance_field import GRID, distance_field
 from shapeseek.meshes.shape import Shape
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.ndimage import map_coordinates
 from scipy.special import sph_harm_y
 
-from shapeseek.arrays import Array
-from shapeseek.fields.scan import FAR, touched_cells
-from shapeseek.fields.transform import spread
+from shapeseek.core.arrays import Array
+from shapeseek.geometry.rasterisation import FAR, touched_cells
+from shapeseek.geometry.distance_transform import spread
 from shapeseek.meshes.pose import principal_pose
 from shapeseek.meshes.shape import Shape
 
@@ -25,7 +25,7 @@ def spherical_harmonics(shape: Shape) -> Array:
     """
     shape.require_surface("the spherical-harmonic descriptor")
     # Turning the shape first makes its voxels, and not only the energies, the same in any pose.
-    shape, variances = principal_pose(shape)
+    shape, variances, _ = principal_pose(shape)
     vertices = shape.vertices * (_GRID / 4 / np.sqrt(variances.sum())) + (_GRID - 1) / 2 + 1e-4
     cells = np.argwhere(touched_cells(vertices, shape.faces, _GRID)).astype(np.float32, order="C")
     field = np.exp(-(spread(cells, np.full((_GRID,) * 3, FAR, np.float32)) ** 2) / 16)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.descriptors.shapedna import manifold_pieces
 from shapeseek.meshes.laplacian import eigenpairs
 from shapeseek.meshes.shape import Shape

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.fields.inside import cast_rays, inside_nodes
-from shapeseek.fields.scan import touched_cells
+from shapeseek.core.arrays import Array
+from shapeseek.geometry.inside import cast_rays, inside_nodes
+from shapeseek.geometry.rasterisation import touched_cells
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.topology import topology
-from shapeseek.views.cameras import natural_pose
+from shapeseek.geometry.cameras import natural_pose
 
 _GRID = 64
 

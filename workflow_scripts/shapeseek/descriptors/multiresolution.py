@@ -1,11 +1,7 @@
-"""Any feature at six resolutions, by alpha shapes (Kobayashi et al., section 2)."""
-
-from pkgutil import resolve_name
-from typing import Any
+"""A shape at six resolutions, by alpha shapes (Kobayashi et al., section 2)."""
 
 import numpy as np
 
-from shapeseek.arrays import Array
 from shapeseek.meshes.alpha import alpha_shapes
 from shapeseek.meshes.pose import principal_pose
 from shapeseek.meshes.sampling import surface_points
@@ -19,15 +15,9 @@ _JITTER = 1e-5  # puts the points of flat and of round surfaces in general posit
 def resolution_levels(shape: Shape) -> list[Shape]:
     """The convex hull, four ever finer alpha shapes, and the shape itself. An empty level repeats the one before."""
     shape.require_surface("a multiresolution feature")
-    posed, _ = principal_pose(shape)
+    posed = principal_pose(shape)[0]
     points = surface_points(posed, _POINTS)[0] + np.random.default_rng(0).normal(0, _JITTER, (_POINTS, 3))
     levels: list[Shape] = []
     for surface in alpha_shapes(points, _ALPHAS):
         levels.append(levels[-1] if surface.is_cloud else surface.with_faces(surface.faces))
     return [*levels, shape]
-
-
-def multiresolution(shape: Shape, *, feature: str, **settings: Any) -> Array:
-    """(6, ...): the descriptor "module:function" of each level."""
-    describe = resolve_name(feature)
-    return np.array([describe(level, **settings) for level in resolution_levels(shape)])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.meshes.sampling import surface_points
 from shapeseek.meshes.shape import Shape
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.meshes.laplacian import eigenvalues, subdivided
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.topology import topology
@@ -32,7 +32,7 @@ def manifold_pieces(shape: Shape, count: int) -> list[Shape]:
     shape = shape.fitted()
     links = topology(shape)
     if not links.manifold:
-        from shapeseek.fields.isosurface import zero_isosurface  # scikit-image is slow to import
+        from shapeseek.geometry.isosurface import zero_isosurface  # scikit-image is slow to import
 
         shape = zero_isosurface(shape)
         links = topology(shape)

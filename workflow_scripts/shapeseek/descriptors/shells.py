@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.compiled import vector_kernel
+from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import vector_kernel
 from shapeseek.meshes.sampling import surface_points
 from shapeseek.meshes.shape import Shape
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.compiled import vector_kernel
+from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import vector_kernel
 from shapeseek.meshes.pose import centred
 from shapeseek.meshes.sampling import surface_points
 from shapeseek.meshes.shape import Shape

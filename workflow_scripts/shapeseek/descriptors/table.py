@@ -1,9 +1,9 @@
 """The built-in descriptors."""
 
-from shapeseek.methods.recipes import Descriptor, Settings
+from shapeseek.retrievers.recipes.schema import Descriptor, Settings
 
 _HERE = "shapeseek.descriptors"
-PREPARE_MODEL = "shapeseek.views.pretrained:prepare"
+PREPARE_MODEL = "shapeseek.descriptors.pretrained:prepare"
 
 _MODEL: Settings = {"model": "facebook/dinov2-small", "revision": "ed25f3a31f01632728cabb09d1542f84ab7b0056"}
 
@@ -15,7 +15,7 @@ def _views(function: str, **settings: int | str) -> Descriptor:
         distance="cosine",
         needs_up="up" in settings,
         prepare=PREPARE_MODEL,
-        finish="shapeseek.views.features:pooled_features",
+        finish="shapeseek.descriptors.view_features:pooled_features",
     )
 
 

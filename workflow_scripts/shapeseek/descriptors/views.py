@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from shapeseek.arrays import Array
-from shapeseek.meshes.rendering import shaded_views
+from shapeseek.core.arrays import Array
+from shapeseek.geometry.rendering import shaded_views
 from shapeseek.meshes.shape import Shape
-from shapeseek.views.cameras import all_round_cameras, natural_pose, upright_cameras
+from shapeseek.geometry.cameras import all_round_cameras, natural_pose, upright_cameras
 
 
 def all_round_views(shape: Shape, *, pixels: int, **_: Any) -> Array:

@@ -7,14 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.duplicates.grouping import grouped
-from shapeseek.duplicates.surface import Surface
-from shapeseek.duplicates.verdicts import SAME, Verdict, relation, same_surface
-from shapeseek.errors import FileError
-from shapeseek.meshes.measures import ROUNDING, UNITS, scales, size_ratios
+from shapeseek.comparison.surface import Surface
+from shapeseek.comparison.verdicts import SAME, Verdict, relation, same_surface
+from shapeseek.core.units import UNITS
+from shapeseek.core.errors import FileError
+from shapeseek.geometry.measures import ROUNDING, scales, size_ratios
 from shapeseek.meshes.reading import read_shape
-from shapeseek.messages import with_progress
+from shapeseek.core.messages import with_progress
 
 _REACH, _RELATED_REACH = 0.08, 0.2  # how far moments move under a coarse tessellation, and under decimation
 _KEPT_FACES = 4_000_000

@@ -8,18 +8,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from shapeseek.duplicates.comparing import Comparer
-from shapeseek.duplicates.verdicts import SAME, TOLERANCE
-from shapeseek.errors import FileError, UserError
+from shapeseek.comparison.verdicts import SAME, TOLERANCE
+from shapeseek.core.errors import FileError, UserError
 from shapeseek.index.collection import Entry, announce, folder_entries, identify_all, report_left_out
 from shapeseek.index.describing import Effort, describe_missing
 from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
 from shapeseek.index.folder import DESCRIPTIONS, is_index
 from shapeseek.index.options import exclusions
 from shapeseek.index.searching import Index
-from shapeseek.meshes.measures import UNITS, Size, with_units
-from shapeseek.messages import counted
-from shapeseek.planning.machine import cores
-from shapeseek.planning.validation import require_known
+from shapeseek.geometry.measures import UNITS, Size, with_units
+from shapeseek.core.messages import counted
+from shapeseek.core.machine import cores
+from shapeseek.core.validation import require_known
 
 _log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from scipy.spatial import KDTree
 
-from shapeseek.arrays import Array
-from shapeseek.duplicates.verdicts import Verdict
+from shapeseek.core.arrays import Array
+from shapeseek.comparison.verdicts import Verdict
 
 _CERTAIN = 0.25  # no other leader can fit much better than within this share of the tolerance
 _CANDIDATES = 6

@@ -10,8 +10,8 @@ import torch
 from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from shapeseek.arrays import Array
-from shapeseek.compiled import vector_kernel
+from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import vector_kernel
 from shapeseek.encoder.resnet import Block, ResNet
 
 _RELU, _ADD, _POOL = 1, 2, 4

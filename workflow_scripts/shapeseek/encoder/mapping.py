@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.datasets.listing import TRAIN
 from shapeseek.reduction.features import View, training_set
 from shapeseek.reduction.regression import RbfMap, fit_rbf, median_distance

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.encoder.inference import Lowered
 from shapeseek.encoder.intervals import Intervals
 from shapeseek.encoder.resnet import ResNet

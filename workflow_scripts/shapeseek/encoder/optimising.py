@@ -14,9 +14,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.encoder.tensors import read_tensors, write_tensors
-from shapeseek.errors import FileError, UserError
+from shapeseek.core.errors import FileError, UserError
 
 _WARM_UP = 0.1  # of the steps
 _LEAST_STEPS = 600

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.encoder.checkpoint import load_encoder, save_encoder
 from shapeseek.encoder.model import Architecture
 from shapeseek.encoder.optimising import Schedule, describe_device, steps_for, training_run

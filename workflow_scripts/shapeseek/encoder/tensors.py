@@ -10,7 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 from shapeseek.storage.atomic import replacing
 
 FORMAT_VERSION = 1

@@ -8,7 +8,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.encoder.model import Architecture, Encoder
 from shapeseek.encoder.optimising import Resume, Schedule, optimise
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.datasets.cla import UNCLASSIFIED
-from shapeseek.errors import UserError
+from shapeseek.core.errors import UserError
 from shapeseek.evaluation.princeton import discounts
 from shapeseek.evaluation.ranking import Distances, rankings
 

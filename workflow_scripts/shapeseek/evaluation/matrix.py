@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import FileError
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import FileError
 from shapeseek.evaluation.ranking import Distances
 from shapeseek.storage.atomic import replacing
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.datasets.cla import UNCLASSIFIED
-from shapeseek.errors import UserError
+from shapeseek.core.errors import UserError
 from shapeseek.evaluation.ranking import Distances, rankings
 
 MEASURES = ("NN", "FT", "ST", "E", "DCG", "mAP")

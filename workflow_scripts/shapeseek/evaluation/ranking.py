@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 
 Distances = Callable[[Array], Array]  # from the numbers of some queries (Q,) to their rows of the matrix (Q, N)
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.datasets.names import Names
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 
 _GRADE = re.compile(r"[012]([.,]0+)?(e\+?0+)?", re.IGNORECASE)
 

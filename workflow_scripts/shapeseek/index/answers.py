@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from shapeseek.index.closeness import Closeness
-from shapeseek.meshes.measures import Size
+from shapeseek.geometry.measures import Size
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from typing import Any
 
 from shapeseek.descriptors.table import DESCRIPTORS
-from shapeseek.errors import UserError
+from shapeseek.core.errors import UserError
 from shapeseek.index.grades import GRADES, SHELLS
-from shapeseek.methods.catalogue import Catalogue
-from shapeseek.methods.recipes import Adaptive, Labelled, Method
-from shapeseek.planning.validation import require_known
+from shapeseek.retrievers.recipes.catalogue import Catalogue
+from shapeseek.retrievers.recipes.schema import Adaptive, Labelled, Method
+from shapeseek.core.validation import require_known
 from shapeseek.reduction.table import REDUCERS
 
 Blueprint = dict[str, Any]

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from shapeseek.datasets.labels import FOLDERS, given_labels, read_labels
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 from shapeseek.index.catalogue import Catalogue, write_catalogue
 from shapeseek.index.collection import Entry, announce, identify_all, report_left_out
 from shapeseek.index.copies import leaders
@@ -20,10 +20,10 @@ from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
 from shapeseek.index.fitting import check_classes, fit_model
 from shapeseek.index.folder import DESCRIPTIONS, Manifest, Part, check_part, sealed, tidy, write_manifest
 from shapeseek.index.settings import GIVEN, Settings, key_of
-from shapeseek.meshes.measures import with_units
-from shapeseek.messages import counted
+from shapeseek.geometry.measures import with_units
+from shapeseek.core.messages import counted
 from shapeseek.storage.store import strings
-from shapeseek.version import __version__
+from shapeseek.core.version import __version__
 
 _log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 from shapeseek.index.collection import Entry
 from shapeseek.storage.atomic import replacing
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.index.grades import GRADES
 from shapeseek.search.distances import unit_rows
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shapeseek.datasets.files import survey
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 from shapeseek.index.contents import identify, is_unchanged
 from shapeseek.index.descriptions import Descriptions
-from shapeseek.meshes.suffixes import FOREIGN_SUFFIXES, SUFFIXES, obstacle, suffix_of
-from shapeseek.messages import counted, with_progress
+from shapeseek.meshes.suffixes import FOREIGN_SUFFIXES, SUFFIXES, why_unreadable, suffix_of
+from shapeseek.core.messages import counted, with_progress
 
 _log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def announce(entries: Sequence[Entry]) -> None:
     counts = Counter(suffix_of(entry.file) for entry in entries if entry.file)
     formats = ", ".join(f"{count:,} {suffix[1:].upper()}" for suffix, count in counts.most_common())
     _log.info("found %s: %s", counted(counts.total(), "file"), formats)
-    obstacles = {suffix: obstacle(suffix) for suffix in counts}
+    obstacles = {suffix: why_unreadable(suffix) for suffix in counts}
     for suffix, reason in obstacles.items():
         if reason:
             _log.warning("%s cannot be read: %s", counted(counts[suffix], f"{suffix[1:].upper()} file"), reason)

@@ -5,8 +5,8 @@ import json
 import stat
 from pathlib import Path
 
-from shapeseek.errors import FileError, ShapeError
-from shapeseek.meshes.companions import GLTF_SUFFIXES, companions, gltf_document
+from shapeseek.core.errors import FileError, ShapeError
+from shapeseek.meshes.formats.gltf_buffers import GLTF_SUFFIXES, external_buffers, gltf_document
 from shapeseek.meshes.limits import check_bytes
 
 
@@ -34,7 +34,7 @@ def identify(path: Path) -> tuple[str, str]:
         if not stat.S_ISREG(path.stat().st_mode):
             raise ShapeError("not a file")
         check_bytes(path.stat().st_size)
-        others = _companions(path) if suffix in GLTF_SUFFIXES else []
+        others = _external_buffers(path) if suffix in GLTF_SUFFIXES else []
         if others:
             state = json.dumps([state, {str(file): file_state(file) for file in others}])
         digest = hashlib.sha256(suffix.encode(errors="replace"))
@@ -48,8 +48,8 @@ def identify(path: Path) -> tuple[str, str]:
     return state, digest.hexdigest()[:32]
 
 
-def _companions(path: Path) -> list[Path]:
+def _external_buffers(path: Path) -> list[Path]:
     try:
-        return list(companions(path, gltf_document(path)).values())
+        return list(external_buffers(path, gltf_document(path)).values())
     except ShapeError:  # the reader will say what is wrong with it
         return []

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.meshes.measures import ROUNDING, UNITS, is_same_mesh, is_same_size
+from shapeseek.core.arrays import Array
+from shapeseek.geometry.measures import ROUNDING, UNITS, is_same_mesh, is_same_size
 
 
 def leaders(measures: Array) -> Array:

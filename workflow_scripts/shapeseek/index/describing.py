@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from shapeseek.descriptors.calls import Call, begin, complete, device_for, prepare
-from shapeseek.descriptors.workers import Failure, attempt, in_workers
-from shapeseek.errors import UserError
+from shapeseek.descriptors.describing import Call, begin, complete, device_for, prepare
+from shapeseek.core.workers import Failure, attempt, in_workers
+from shapeseek.core.errors import UserError
 from shapeseek.index.collection import Entry
 from shapeseek.index.contents import is_unchanged
 from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
 from shapeseek.index.settings import Settings
-from shapeseek.messages import with_progress
+from shapeseek.core.messages import with_progress
 
 Facts = dict[str, Any]  # by key: an array, a picture's bytes, or a `Failure`
 _NO_SURFACE = "the method needs a surface, and this is a point cloud"
@@ -84,8 +84,8 @@ def describe_file(path: Path, keys: Sequence[str], calls: Mapping[str, Call], de
 
 
 def describe_shape(shape: Any, keys: Sequence[str], calls: Mapping[str, Call], device: str) -> Facts:
-    from shapeseek.meshes.measuring import measure
-    from shapeseek.meshes.thumbnail import thumbnail
+    from shapeseek.geometry.measuring import measure
+    from shapeseek.geometry.thumbnail import thumbnail
 
     facts: Facts = {}
     for key in keys:

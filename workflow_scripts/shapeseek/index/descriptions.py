@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import FileError
-from shapeseek.meshes.measures import MEASURES
-from shapeseek.version import __version__
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import FileError
+from shapeseek.geometry.measures import MEASURES
+from shapeseek.core.version import __version__
 
 MEASURES_KEY = "measures"
 _KEPT_SECONDS = 30 * 86400  # after a file has gone; a folder that was only unmounted is then not described again

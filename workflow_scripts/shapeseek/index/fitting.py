@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import UserError
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import UserError
 from shapeseek.index.closeness import sketches, sketching
 from shapeseek.index.coders.interface import Fitted, Task, coder_of
 from shapeseek.index.descriptions import Descriptions
@@ -17,8 +17,8 @@ from shapeseek.index.folder import save_arrays
 from shapeseek.index.grades import SHELLS
 from shapeseek.index.model import BLUEPRINT
 from shapeseek.index.settings import Settings
-from shapeseek.meshes.measures import lengths
-from shapeseek.messages import counted
+from shapeseek.geometry.measures import lengths
+from shapeseek.core.messages import counted
 from shapeseek.search.neighbours import CosineSearch
 from shapeseek.storage.atomic import write_text
 

@@ -16,9 +16,9 @@ from typing import Any
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.datasets.files import INDEX_MARK
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 from shapeseek.storage.atomic import is_temporary, replacing, write_text
 
 FORMAT, FORMAT_VERSION = "shapeseek index", 1

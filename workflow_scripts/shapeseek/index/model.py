@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.index.closeness import Closeness, closeness, sketches
 from shapeseek.index.coders.interface import Fitted
 from shapeseek.index.folder import Part, load_arrays
 from shapeseek.index.grades import SHELLS
-from shapeseek.meshes.measures import is_same_mesh, is_same_size, lengths, size_ratios
+from shapeseek.geometry.measures import is_same_mesh, is_same_size, lengths, size_ratios
 from shapeseek.search.distances import code_distances
 from shapeseek.search.neighbours import CosineSearch
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Literal, TypedDict
 
 from shapeseek.datasets.labels import FOLDERS
-from shapeseek.descriptors.calls import prepare
-from shapeseek.errors import UserError
+from shapeseek.descriptors.describing import prepare
+from shapeseek.core.errors import UserError
 from shapeseek.index.blueprint import blueprint_of, check_functions, default_method
 from shapeseek.index.settings import GIVEN, Settings
-from shapeseek.meshes.measures import UNITS
-from shapeseek.methods.catalogue import Catalogue
-from shapeseek.planning.validation import require_known
+from shapeseek.geometry.measures import UNITS
+from shapeseek.retrievers.recipes.catalogue import Catalogue
+from shapeseek.core.validation import require_known
 
 NONE = "none"  # takes back `labels`, `up` or `units`
 

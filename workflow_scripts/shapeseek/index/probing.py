@@ -6,15 +6,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from shapeseek.descriptors.calls import device_for
-from shapeseek.descriptors.workers import Failure, attempt, in_workers
+from shapeseek.descriptors.describing import device_for
+from shapeseek.core.workers import Failure, attempt, in_workers
 from shapeseek.index.blueprint import check_functions
 from shapeseek.index.describing import Effort, Facts, check_weights, completed, describe_file, describe_shape
 from shapeseek.index.descriptions import MEASURES_KEY
 from shapeseek.index.model import Model, Probe
 from shapeseek.index.settings import Settings
-from shapeseek.meshes.measures import with_units
-from shapeseek.messages import with_progress
+from shapeseek.geometry.measures import with_units
+from shapeseek.core.messages import with_progress
 
 _IN_WORKERS = 24  # files; fewer are described before the workers could start
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from shapeseek.errors import FileError, UserError
+from shapeseek.core.errors import FileError, UserError
 from shapeseek.index.answers import Answer, Match
 from shapeseek.index.catalogue import Catalogue
 from shapeseek.index.closeness import Closeness
@@ -16,7 +16,7 @@ from shapeseek.index.descriptions import read_pictures
 from shapeseek.index.folder import DESCRIPTIONS, Manifest, check_part, read_manifest
 from shapeseek.index.model import Model, Probe
 from shapeseek.index.settings import Settings
-from shapeseek.meshes.measures import UNITS, Size
+from shapeseek.geometry.measures import UNITS, Size
 
 if TYPE_CHECKING:
     from shapeseek.index.options import Options
@@ -181,7 +181,7 @@ class Index:
     def _prober(self) -> "Prober":
         from shapeseek.index.describing import Effort
         from shapeseek.index.probing import Prober
-        from shapeseek.planning.machine import cores
+        from shapeseek.core.machine import cores
 
         settings = replace(self.settings, model=os.fspath(self._model_folder or self.settings.model))
         return Prober(self.model, settings, Effort(self._jobs or cores(), device=self._device))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from shapeseek.errors import FileError, ShapeError, UserError
+from shapeseek.core.errors import FileError, ShapeError, UserError
 from shapeseek.index.building import Build
 from shapeseek.index.catalogue import Catalogue
 from shapeseek.index.collection import Entry, folder_entries
@@ -14,7 +14,7 @@ from shapeseek.index.describing import Effort
 from shapeseek.index.folder import SHAPES, check_part, check_place, is_index, read_manifest, writing
 from shapeseek.index.options import Options, settled
 from shapeseek.index.settings import Settings
-from shapeseek.planning.machine import cores
+from shapeseek.core.machine import cores
 from shapeseek.storage.atomic import replacing
 
 

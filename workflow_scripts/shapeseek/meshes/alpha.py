@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.spatial import Delaunay
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.meshes.shape import Shape
 
 _OTHER_CORNERS = np.array([[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]])

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from shapeseek.arrays import Array
-from shapeseek.compiled import vector_kernel
+from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import vector_kernel
 
 
 def solver(matrix: sparse.csc_array) -> Callable[[Array], Array]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.compiled import kernel
-from shapeseek.errors import ShapeError
+from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import kernel
+from shapeseek.core.errors import ShapeError
 from shapeseek.meshes.shape import Shape
 
 WELD_TOLERANCE = 1e-6  # some ten rounding steps of float32, which most formats store

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.linalg import eigh
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.meshes.cholesky import solver
 from shapeseek.meshes.shape import Shape
 

@@ -1,6 +1,6 @@
 """The largest inputs. Each limit is checked before the memory that it guards is taken."""
 
-from shapeseek.errors import ShapeError
+from shapeseek.core.errors import ShapeError
 
 MOST_BYTES = 4 * 2**30  # of a file, and of what an archive unpacks to
 MOST_FACES = 50_000_000  # with every instance counted; also the most points in a cloud

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapeseek.errors import ShapeError
+from shapeseek.core.errors import ShapeError
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.formats.clouds import points_of
 from shapeseek.meshes.formats.polygons import triangulate
@@ -28,7 +28,7 @@ def shape_of(item: object) -> Shape:
     try:
         vertices, faces = item if isinstance(item, tuple | list) and len(item) == 2 else (item, ())
         points, corners = points_of(np.asarray(vertices)), np.asarray(faces)
-    except ValueError as error:
+    except (ValueError, TypeError) as error:
         raise ShapeError(f"not a shape: {error}") from error
     if corners.size == 0:
         return clean(Shape.cloud(points))

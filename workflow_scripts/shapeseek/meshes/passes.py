@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.compiled import kernel
+from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import kernel
 
 
 @kernel

@@ -1,8 +1,8 @@
-"""Moments of a surface. They do not depend on how it is triangulated."""
+"""Centring and turning a shape. The moments that decide its pose do not depend on how it is triangulated."""
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.meshes.shape import Shape
 
 
@@ -23,19 +23,22 @@ def covariance(shape: Shape) -> Array:
     return np.sum([(points * weights).T @ points for points in (a, b, c, a + b + c)], axis=0)
 
 
-def principal_pose(shape: Shape) -> tuple[Shape, Array]:
-    """The centred surface in its principal axes, longest first, and the variances along them.
+def principal_pose(shape: Shape) -> tuple[Shape, Array, Array]:
+    """The centred surface in its principal axes, the variances (3,) along them, and the axes (3, 3) as columns.
 
-    Each axis points to the side of the farther extreme, so the pose may be a mirror image.
+    The longest axis comes first. Each points to the side of the farther extreme, so the pose may be a mirror image.
     """
-    return principal_frame(shape)[:2]
-
-
-def principal_frame(shape: Shape) -> tuple[Shape, Array, Array]:
-    """As `principal_pose`, and the axes as columns."""
     shape = centred(shape)
     variances, axes = np.linalg.eigh(covariance(shape))
     turned = Shape(shape.vertices @ axes[:, ::-1], shape.faces)
     low, high = turned.bounds()
     signs = np.where(high + low < 0, -1, 1)
     return Shape(turned.vertices * signs, shape.faces), np.maximum(variances[::-1], 0), axes[:, ::-1] * signs
+
+
+def random_pose(shape: Shape, generator: np.random.Generator) -> Shape:
+    """The shape turned uniformly at random and scaled by 0.1 to 10, to show that a method ignores how it lies."""
+    rotation, triangle = np.linalg.qr(generator.standard_normal((3, 3)))
+    rotation *= np.sign(np.diag(triangle))
+    rotation *= np.linalg.det(rotation)
+    return Shape(shape.vertices @ rotation * 10 ** generator.uniform(-1, 1), shape.faces)

@@ -5,14 +5,15 @@ import stat
 from dataclasses import replace
 from pathlib import Path
 
-from shapeseek.errors import FileError, ShapeError
-from shapeseek.meshes.census import check_census
+from shapeseek.core.arguments import StrPath, user_path
+from shapeseek.core.errors import FileError, ShapeError
+from shapeseek.meshes.face_count import check_declared_faces
 from shapeseek.meshes.cleaning import clean
-from shapeseek.meshes.companions import GLTF_SUFFIXES
+from shapeseek.meshes.formats.gltf_buffers import GLTF_SUFFIXES
 from shapeseek.meshes.formats import clouds, obj, off, ply, stl, threemf
 from shapeseek.meshes.limits import check_bytes, check_faces
 from shapeseek.meshes.shape import Shape
-from shapeseek.meshes.suffixes import obstacle
+from shapeseek.meshes.suffixes import why_unreadable
 
 _PARSERS = {".off": off.parse, ".obj": obj.parse, ".stl": stl.parse, ".ply": ply.parse, ".xyz": clouds.parse_xyz}
 _READERS = {".3mf": threemf.read, ".npy": clouds.read_npy}
@@ -24,8 +25,9 @@ _IMPOSTORS = {
 }
 
 
-def read_shape(path: Path) -> Shape:
+def read_shape(path: StrPath) -> Shape:
     """Read and clean one file, in its own units. Raises `FileError`."""
+    path = user_path(path, "path")
     try:
         parsed = _checked(path)
         return replace(clean(parsed), unit=parsed.unit)
@@ -39,10 +41,10 @@ def _checked(path: Path) -> Shape:
     status, suffix = path.stat(), path.suffix.lower()
     if not stat.S_ISREG(status.st_mode):
         raise ShapeError("not a file")
-    if reason := obstacle(suffix):
+    if reason := why_unreadable(suffix):
         raise ShapeError(reason)
     check_bytes(status.st_size)
-    check_census(path, suffix, status.st_size)
+    check_declared_faces(path, suffix, status.st_size)
     with path.open("rb") as file:
         opening = file.read(4096).lstrip().lower()
     if not opening and status.st_size <= 4096:

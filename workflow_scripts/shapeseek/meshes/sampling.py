@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arguments import whole_number
+from shapeseek.core.arrays import Array
 from shapeseek.meshes.shape import Shape
 
 _GOLDEN = (np.sqrt(5) - 1) / 2
@@ -13,6 +14,8 @@ def surface_points(shape: Shape, count: int) -> tuple[Array, Array]:
 
     The faces' areas are laid end to end and sampled at even steps, which is less noisy than independent draws.
     """
+    shape.require_surface("sampling")
+    count = whole_number(count, "count")
     ends = np.cumsum(shape.areas)
     places = (np.arange(count) + np.random.default_rng(0).random(count)) / count * ends[-1]
     faces = np.minimum(np.searchsorted(ends, places, side="right"), len(ends) - 1)

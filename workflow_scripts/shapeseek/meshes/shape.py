@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import NoSurfaceError
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import NoSurfaceError
 
 
 @dataclass(frozen=True, eq=False)

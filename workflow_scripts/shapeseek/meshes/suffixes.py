@@ -22,7 +22,7 @@ def suffix_of(name: str) -> str:
     return (dot + suffix).lower() if dot else ""
 
 
-def obstacle(suffix: str) -> str:
+def why_unreadable(suffix: str) -> str:
     """Why files with this lower-case suffix cannot be read here, or nothing if they can."""
     if suffix in _EXPORT_AS:
         return f"not a supported format; export it as {_EXPORT_AS[suffix]}"

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.compiled import kernel
+from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import kernel
 from shapeseek.meshes.shape import Shape
 
 

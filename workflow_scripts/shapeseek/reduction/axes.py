@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.search.distances import unit_rows
 
 _MOST_EXACT = 2000  # rows and columns; past both, the axes come from subspace iteration

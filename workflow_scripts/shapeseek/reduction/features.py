@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import FileError, UserError
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import FileError, UserError
 from shapeseek.search.distances import unit_rows
 from shapeseek.storage.store import Store, read_store, strings
 

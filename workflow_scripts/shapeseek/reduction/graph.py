@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from shapeseek.arrays import Array
-from shapeseek.compiled import vector_kernel
+from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import vector_kernel
 from shapeseek.reduction.sample import Sample
 
 _BLOCK = 512

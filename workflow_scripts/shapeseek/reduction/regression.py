@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.search.distances import euclidean
 
 _SPREAD_SAMPLE = 2000

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import UserError
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import UserError
 from shapeseek.reduction.axes import principal_axes
 from shapeseek.search.distances import DISTANCES, unit_rows
 

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 
 
 def top_eigenpairs(matrix: Array | sparse.csr_array, count: int) -> tuple[Array, Array]:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import UserError
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import UserError
 from shapeseek.reduction.features import View, training_set
 from shapeseek.reduction.sample import Embedding, Sample
 from shapeseek.storage.store import Store, write_store

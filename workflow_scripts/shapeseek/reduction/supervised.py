@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.reduction.graph import geodesics, neighbour_graph, row_blocks
 from shapeseek.reduction.sample import Embedding, Sample
 from shapeseek.reduction.spectral import classical_scaling, signed, top_eigenpairs

@@ -1,6 +1,6 @@
 """The built-in reducers."""
 
-from shapeseek.methods.recipes import Reducer
+from shapeseek.retrievers.recipes.schema import Reducer
 
 _HERE = "shapeseek.reduction"
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import UserError
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import UserError
 
 _SHORT = 64  # up to this length, distances come from differences, so that equal codes tie exactly
 _BLOCK_ENTRIES = 2**23  # of the items that are held in float64 at a time

@@ -5,8 +5,8 @@ The tree is our own because a single call is all overhead: pykdtree's takes over
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.compiled import kernel
+from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import kernel
 
 _LEAF = 12
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 
 MOST_EXACT = 20_000
 _BLOCK_ENTRIES = 2**24

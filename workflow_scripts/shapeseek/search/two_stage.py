@@ -6,7 +6,7 @@ A row holds the two numbers, then 1 if the plane can be trusted for this shape a
 import numpy as np
 from scipy.spatial import KDTree
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.search.distances import cosine, unit_rows
 
 _RADIUS = 0.8  # class centres are 1 apart: a class's own shapes, and those that a neighbour holds only in doubt

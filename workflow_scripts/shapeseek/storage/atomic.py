@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 
 
 def is_temporary(name: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.storage.store import Store, aligned, read_store, write_store
 
 

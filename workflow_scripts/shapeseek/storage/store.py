@@ -9,8 +9,8 @@ from typing import Any, Literal
 import h5py
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import FileError
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import FileError
 from shapeseek.storage.atomic import replacing
 
 _FORMAT = "shapeseek store"

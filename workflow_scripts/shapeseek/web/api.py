@@ -10,14 +10,14 @@ import numpy as np
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 from shapeseek.index.answers import Answer
 from shapeseek.index.contents import identify
 from shapeseek.index.searching import Index
-from shapeseek.meshes.measures import Size
+from shapeseek.geometry.measures import Size
 from shapeseek.meshes.reading import read_shape
-from shapeseek.meshes.suffixes import SUFFIXES, obstacle, suffix_of
-from shapeseek.messages import printable
+from shapeseek.meshes.suffixes import SUFFIXES, why_unreadable, suffix_of
+from shapeseek.core.messages import printable
 from shapeseek.web.preview import preview
 from shapeseek.web.session import Session
 
@@ -56,7 +56,7 @@ Share = Annotated[float | None, Query(ge=0, allow_inf_nan=False, description="0.
 @router.get("/index")
 def about(index: Current) -> dict[str, Any]:
     facts = {"name": printable(index.root.resolve().name), "shapes": len(index), "method": index.method}
-    return facts | {"edition": index.edition, "formats": [suffix for suffix in SUFFIXES if not obstacle(suffix)]}
+    return facts | {"edition": index.edition, "formats": [suffix for suffix in SUFFIXES if not why_unreadable(suffix)]}
 
 
 @router.get("/map", response_class=Response)
@@ -109,7 +109,7 @@ async def query(
     """The body is the file, and the suffix of `name` gives its format."""
     most = request.app.state.most_bytes
     too_large = HTTPException(413, f"the file is larger than the limit of {most // 2**20:,} MB")
-    if reason := obstacle(suffix_of(name)):
+    if reason := why_unreadable(suffix_of(name)):
         raise HTTPException(415, reason)
     if int(request.headers.get("content-length", 0)) > most:
         raise too_large

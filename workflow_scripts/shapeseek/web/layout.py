@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.index.model import Model
 from shapeseek.reduction.axes import principal_axes
 from shapeseek.reduction.sample import Sample

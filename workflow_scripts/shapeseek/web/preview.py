@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapeseek.meshes.rendering import beads
+from shapeseek.geometry.rendering import beads
 from shapeseek.meshes.shape import Shape
 
 _MOST_FACES = 80_000

@@ -6,10 +6,10 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shapeseek.errors import FileError
+from shapeseek.core.errors import FileError
 from shapeseek.index.answers import Answer
 from shapeseek.index.searching import Index
-from shapeseek.messages import counted, printable
+from shapeseek.core.messages import counted, printable
 from shapeseek.storage.atomic import write_text
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def write_duplicates_page(path: Path, groups: Sequence["Group"]) -> None:
 
 def _picture(file: Path) -> bytes | None:
     from shapeseek.meshes.reading import read_shape
-    from shapeseek.meshes.thumbnail import thumbnail
+    from shapeseek.geometry.thumbnail import thumbnail
 
     try:
         return thumbnail(read_shape(file), "z")

@@ -13,9 +13,9 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from shapeseek.errors import UserError
-from shapeseek.messages import counted
-from shapeseek.version import __version__
+from shapeseek.core.errors import UserError
+from shapeseek.core.messages import counted
+from shapeseek.core.version import __version__
 from shapeseek.web.api import router
 from shapeseek.web.reports import STATIC
 from shapeseek.web.session import Session

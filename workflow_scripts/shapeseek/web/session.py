@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.datasets.files import INDEX_MARK
-from shapeseek.errors import UserError
+from shapeseek.core.errors import UserError
 from shapeseek.index.contents import file_state
 from shapeseek.index.folder import save_arrays
 from shapeseek.index.searching import Index

@@ -3,8 +3,8 @@
 import numpy as np
 
 from shapeseek.adaptive.model import Database, Joiner
-from shapeseek.adaptive.whitening import FITTED_SHAPES, Whitening
-from shapeseek.arrays import Array
+from shapeseek.reduction.whitening import FITTED_SHAPES, Whitening
+from shapeseek.core.arrays import Array
 from shapeseek.index.coders.interface import Fitted, Task
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.index.coders.interface import CHECKPOINT, Fitted, Task
 from shapeseek.labelled.stage import CODE_DISTANCES, codes_of, load_classifier, predict, train_on
-from shapeseek.version import __version__
+from shapeseek.core.version import __version__
 
 
 def fit(task: Task) -> Fitted:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 
 CHECKPOINT = "checkpoint.safetensors"
 _BLOCK = 2048

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from shapeseek.arrays import Array
+from shapeseek.core.arrays import Array
 from shapeseek.encoder.mapping import fit_maps, mapped
 from shapeseek.index.coders.interface import CHECKPOINT, Fitted, Task
 from shapeseek.labels.stage import refined
 from shapeseek.reduction.features import LEAST_TRAINING_SHAPES, View, quasi_random_rows
 from shapeseek.reduction.stage import embedded
 from shapeseek.storage.store import Store, strings
-from shapeseek.version import __version__
+from shapeseek.core.version import __version__
 
 _MOST_LEARNED = {"direct": 10_000, "map": 5000, "network": 10_000}  # shapes; this bounds the reducers' matrices
 _log = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from shapeseek.errors import ShapeError
+from shapeseek.core.errors import ShapeError
 from shapeseek.meshes.formats import gltf
 from shapeseek.meshes.shape import Shape
 

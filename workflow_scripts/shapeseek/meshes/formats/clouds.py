@@ -6,8 +6,8 @@ from tokenize import TokenError
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import ShapeError
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import ShapeError
 from shapeseek.meshes.formats.text import scan, text_start
 from shapeseek.meshes.limits import check_faces
 from shapeseek.meshes.shape import Shape

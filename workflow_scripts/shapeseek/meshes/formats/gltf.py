@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import trimesh
 
-from shapeseek.errors import ShapeError
-from shapeseek.meshes.companions import companions, gltf_document
+from shapeseek.core.errors import ShapeError
+from shapeseek.meshes.formats.gltf_buffers import external_buffers, gltf_document
 from shapeseek.meshes.formats.polygons import vertex_numbers
 from shapeseek.meshes.limits import check_bytes, check_faces
 from shapeseek.meshes.shape import Shape
@@ -19,7 +19,7 @@ _TRIANGLES = 4  # the mode of a primitive; strips and fans have about one face f
 
 def read(path: Path) -> Shape:
     document = gltf_document(path)
-    buffers = companions(path, document)
+    buffers = external_buffers(path, document)
     for address, file in buffers.items():
         if not file.is_file():
             raise ShapeError(f"a file that it refers to is missing: {address}")

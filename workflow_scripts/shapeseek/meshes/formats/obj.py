@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapeseek.errors import ShapeError
+from shapeseek.core.errors import ShapeError
 from shapeseek.meshes.formats.polygons import ranges, triangulate
 from shapeseek.meshes.formats.text import scan, text_start
 from shapeseek.meshes.shape import Shape

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.compiled import kernel
-from shapeseek.errors import ShapeError
+from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import kernel
+from shapeseek.core.errors import ShapeError
 from shapeseek.meshes.formats.polygons import ranges, triangulate
 from shapeseek.meshes.formats.text import scan, text_start
 from shapeseek.meshes.shape import Shape

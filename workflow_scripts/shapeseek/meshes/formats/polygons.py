@@ -3,8 +3,8 @@
 import numpy as np
 from mapbox_earcut import triangulate_float64
 
-from shapeseek.arrays import Array
-from shapeseek.errors import ShapeError
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import ShapeError
 
 
 def ranges(starts: Array, sizes: Array) -> Array:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import ShapeError
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import ShapeError
 from shapeseek.meshes.formats.text import scan, text_start
 from shapeseek.meshes.shape import Shape
 

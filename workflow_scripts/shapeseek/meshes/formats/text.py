@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.compiled import kernel
-from shapeseek.errors import ShapeError
+from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import kernel
+from shapeseek.core.errors import ShapeError
 
 _POWERS_OF_TEN = np.array([float(f"1e{power}") for power in range(309)])
 _KEYWORD_BYTES = 7

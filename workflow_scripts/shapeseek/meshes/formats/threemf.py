@@ -17,8 +17,8 @@ from xml.parsers import expat
 
 import numpy as np
 
-from shapeseek.arrays import Array
-from shapeseek.errors import ShapeError
+from shapeseek.core.arrays import Array
+from shapeseek.core.errors import ShapeError
 from shapeseek.meshes.formats.polygons import vertex_numbers
 from shapeseek.meshes.formats.slicers import Aids, slicer_aids
 from shapeseek.meshes.limits import check_bytes, check_faces

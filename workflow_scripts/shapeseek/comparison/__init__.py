@@ -1,0 +1,1 @@
+"""Aligning two shapes, and deciding how they relate."""

@@ -1,0 +1,131 @@
+"""Whether two surfaces are one, judged by their largest local deviation once they are aligned."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from shapeseek.comparison.alignment import Placement, Search
+from shapeseek.comparison.poses import anchored, by_axes
+from shapeseek.comparison.surface import Surface
+
+TOLERANCE = 5e-4  # of the diameter: some five times the rounding of a text file with four decimals
+_GIVE = 1.3  # times the estimated sag
+_TRIES = 8
+_ROUGH_START = 0.03  # in root mean square radii
+_SAME_SCALE = 0.11  # a coarse mesh can shrink the root mean square radius by nearly this much
+
+_UNCLEAR_SCALE = 0.04  # between tessellations, so slight a scaling of a slender part looks like a change of length
+
+_COARSER, _FEWER_FACETS = 0.8, 0.85  # a decimated copy has at most this share of the faces
+# As shares of the diameter. Decimation drops loose sheets and wires, which only a mesh that is not watertight has.
+_DEVIATION, _MOST_DEVIATION, _LOOSE_DEVIATION, _LOOSE_MEAN, _STRETCH = 0.002, 0.03, 0.2, 0.001, 0.006
+_LOOSE_SHARE = 0.05  # of the surface
+SAME = "same shape"
+
+
+class Verdict(NamedTuple):
+    gap: float  # the mean distance, in tolerances
+    relation: str
+
+
+def same_surface(
+    moving: Surface, fixed: Surface, scale: float, mirrored: bool, tolerance: float, exact: bool = False
+) -> float | None:
+    """Their mean distance, in tolerances, if they are one surface. `scale` takes the first's units to the second's.
+
+    Unless `exact`, curved faces may differ by their sag.
+    """
+    if moving.facets.count > 1.02 * fixed.facets.count:
+        return same_surface(fixed, moving, 1 / scale, mirrored, tolerance, exact)
+    # Within one tessellation, the facets excuse no difference.
+    give, limit = _GIVE * (not (exact or moving.has_tessellation_of(fixed))), 2 * tolerance * fixed.reach
+    typical = limit + give * (moving.mean_sag + fixed.mean_sag)
+    if _cannot_match(moving, fixed, scale, limit, give):
+        return None
+    guesses = (
+        (lambda: anchored(moving, fixed, mirrored, limit), 2 * limit),
+        (lambda: by_axes(moving, fixed, mirrored), _ROUGH_START + 2 * typical),
+    )
+    for rotations, start in guesses:
+        search, misses = Search(moving, fixed, scale, rotations()), 0
+        for guess in search.best(_TRIES, start):
+            placed = guess.refined(moving.landmarks, limit / 4)
+            if (gap := placed.gaps(moving.probes).mean()) > typical:
+                misses += 1
+            elif (point := placed.stray(limit, give)) is not None:
+                misses += not search.refute(point, True, limit / 2)
+            elif (point := placed.inverse().stray(limit / scale, give)) is not None:
+                misses += not search.refute(point, False, limit / 2)
+            else:
+                return float(gap / limit)
+            if misses == 2:
+                break
+    return None
+
+
+def decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tolerance: float) -> float | None:
+    """As `same_surface`, for a copy that is nowhere far off, on the whole no farther than its facets explain, and
+    not stretched."""
+    if len(coarse.shape.faces) > _COARSER * len(fine.shape.faces):
+        return None
+    if None not in (eulers := {coarse.facets.euler, fine.facets.euler}) and len(eulers) > 1:
+        return None
+    diameter, sag, is_loose = 2 * fine.reach, coarse.mean_sag, fine.facets.euler is None
+    typical = tolerance / 2 * diameter
+    if coarse.facets.count <= _FEWER_FACETS * fine.facets.count:  # else it has only merged flat faces
+        typical += is_loose * _LOOSE_MEAN * diameter + 1.5 * sag
+    usual = max(_DEVIATION * diameter + 2 * coarse.sag.max() + 6 * sag, is_loose * _MOST_DEVIATION * diameter)
+    for guess in Search(coarse, fine, scale, by_axes(coarse, fine, mirrored)).best(3, 2 * (_ROUGH_START + typical)):
+        placed = guess.refined(coarse.probes, tolerance)
+        if (gap := placed.gaps(coarse.probes).mean()) > typical or _is_stretched(placed, _STRETCH * diameter, 3 * sag):
+            continue
+        # Two televisions agree over their screens, and only their corners show their different stands.
+        if np.quantile(placed.gaps(coarse.landmarks), 0.9) > 2 * (_DEVIATION * diameter + sag):
+            continue
+        back = placed.inverse()
+        if (
+            np.mean(back.gaps(fine.probes) * scale > usual) <= _LOOSE_SHARE
+            and placed.stray(usual, 0) is None
+            and back.stray(max(usual, is_loose * _LOOSE_DEVIATION * diameter) / scale, 0) is None
+        ):
+            return float(gap / (tolerance * diameter))
+    return None
+
+
+def relation(member: Surface, leader: Surface, size: float, tolerance: float) -> Verdict | None:
+    """How a member that is `size` times as large is a copy of the leader, if it is one. The simplest account wins."""
+    is_alike, fitted = abs(size - 1) < _SAME_SCALE, leader.reach / member.reach
+    is_unclear = abs(size / fitted - 1) < _UNCLEAR_SCALE
+    accounts = [
+        *[(partial(same_surface, scale=size), (), ())] * is_alike,
+        (partial(same_surface, scale=fitted, exact=is_unclear), ("scaled",), ()),
+        (partial(decimated, scale=size if is_alike else 1.0), ("scaled",) * (not is_alike), ("decimated",)),
+    ]
+    for test, before, after in accounts:
+        for mirrored in (False, True):
+            if (gap := test(member, leader, mirrored=mirrored, tolerance=tolerance)) is not None:
+                return Verdict(gap, ", ".join([*before, *["mirrored"] * mirrored, *after]) or SAME)
+    return None
+
+
+def _cannot_match(moving: Surface, fixed: Surface, scale: float, limit: float, give: float) -> bool:
+    """By what no pose changes."""
+    slack = limit + give * (moving.sag.max(initial=0) + fixed.sag.max(initial=0))
+    if max(abs(scale - 1), np.abs(moving.spreads * scale - fixed.spreads).max()) > 2 * slack:
+        return True
+    if give or not 0 < len(moving.corners) == len(fixed.corners):
+        return False
+    own, other = (np.sort(item.radii[item.facets.is_corner]) for item in (moving, fixed))
+    # Not the largest difference, since rounding may make a corner of another vertex.
+    return bool(np.quantile(np.abs(own * scale - other), 0.9) > limit)
+
+
+def _is_stretched(placed: Placement, limit: float, noise: float) -> bool:
+    """Whether the best linear fit changes a length by more than the limit, and by more than noise would."""
+    points, away, gaps = placed.equations(placed.moving.samples[-2048:])
+    slopes = np.hstack([(points[:, :, None] * away[:, None]).reshape(-1, 9), away])
+    step = np.linalg.solve(slopes.T @ slopes + 1e-4 * len(points) * np.eye(12), -slopes.T @ gaps)
+    strains, axes = np.linalg.eigh(step[:9].reshape(3, 3) + step[:9].reshape(3, 3).T)
+    explains_all = np.abs(gaps + slopes @ step).mean() < 0.4 * gaps.mean()
+    return bool(np.max(np.abs(strains) / 2 * np.ptp(points @ axes, axis=0)) > limit + noise * (not explains_all))

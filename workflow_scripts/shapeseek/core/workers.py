@@ -1,0 +1,125 @@
+"""Work on many files in worker processes. A file that fails, crashes or hangs costs that file alone."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+import traceback
+import types
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from multiprocessing import parent_process
+from multiprocessing.context import SpawnContext, SpawnProcess
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pebble import ProcessExpired, ProcessPool
+
+from shapeseek.core.errors import FileError, ShapeError, UserError
+from shapeseek.core.machine import memory_mb
+
+Result = TypeVar("Result")
+_QUEUED = 4  # tasks for each worker
+_MEMORY_A_BYTE = 25  # of a file, at the peak of describing it; binary PLY is the densest format
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    lasting: bool = True  # another try with the same file would fail in the same way
+
+
+def attempt(function: Callable[..., Result], *arguments: Any, **keywords: Any) -> Result | Failure:
+    """A mistake in the settings is no fault of one file, and is raised."""
+    try:
+        return function(*arguments, **keywords)
+    except FileError as error:
+        return Failure(error.cause, lasting=not isinstance(error.__cause__, OSError))
+    except ShapeError as error:
+        return Failure(str(error))
+    except UserError:
+        raise
+    except MemoryError:
+        return Failure("needs more memory than there is", lasting=False)
+    except Exception as error:  # whatever one odd mesh provokes in a numerical library
+        traceback.print_exc(file=sys.stderr)
+        return Failure(f"{type(error).__name__}: {error}", lasting=False)
+
+
+def in_workers(
+    function: Callable[..., Result],
+    tasks: Mapping[str, tuple[Any, ...]],
+    workers: int,
+    timeout: float,
+) -> Iterator[tuple[str, Result | Failure]]:
+    """Each task's name and result, as they finish. A task is the function's arguments, of which the first is a path.
+
+    Very large files wait for each other, so that together they fit in memory.
+    """
+    if not tasks:
+        return
+    waiting = list(tasks)[::-1]
+    running: dict[Future, tuple[str, int]] = {}
+    room = memory_mb() * 10**6
+    pool = ProcessPool(min(workers, len(tasks)), initializer=_start_worker, context=_Context())
+    try:
+        while waiting or running:
+            while waiting and len(running) < _QUEUED * workers:
+                need = _memory(tasks[waiting[-1]][0])
+                if running and need > room:
+                    break
+                name, room = waiting.pop(), room - need
+                running[pool.schedule(attempt, [function, *tasks[name]], timeout=timeout)] = name, need
+            for job in wait(running, return_when=FIRST_COMPLETED).done:
+                name, need = running.pop(job)
+                room += need
+                yield name, _outcome(job, timeout)
+    finally:
+        pool.stop()
+        pool.join()
+
+
+def _memory(path: Path) -> int:
+    try:
+        return _MEMORY_A_BYTE * path.stat().st_size
+    except OSError:  # the worker will say why
+        return 0
+
+
+def _outcome(job: Future, timeout: float) -> Any:
+    try:
+        return job.result()
+    except TimeoutError:
+        return Failure(f"gave no result in {timeout:g} seconds", lasting=False)
+    except ProcessExpired as error:
+        return Failure(f"crashed its worker process (exit code {error.exitcode})", lasting=False)
+
+
+class _Process(SpawnProcess):
+    def start(self) -> None:
+        """Without the caller's script, which a worker does not need and would run again unless it is guarded."""
+        script, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
+        try:
+            super().start()
+        finally:
+            sys.modules["__main__"] = script
+
+
+class _Context(SpawnContext):
+    Process = _Process
+
+
+def _start_worker() -> None:
+    # The parent answers Ctrl-C. One thread each also makes the result the same for any number of workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
+    gc.set_threshold(200_000, 30, 30)  # as in `cli.main.console`
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,21 @@
+"""Cheap digests of a folder's files, by name, size and time, so that a changed file reruns its shard alone."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from shapeseek.datasets.files import checked_survey
+from shapeseek.meshes.suffixes import SUFFIXES
+from shapeseek.storage.atomic import write_text
+from shapeseek.storage.file_state import file_state
+
+
+def folder_state(folder: Path, others: Iterable[str]) -> dict[str, str]:
+    """The state of each shape file, and of these other files, by their relative paths."""
+    files = checked_survey(folder, SUFFIXES).files | {name: name for name in others}
+    return {name: file_state(f"{folder}/{path}") for name, path in files.items()}
+
+
+def write_marker(marker: Path, folder: Path, others: Iterable[str]) -> None:
+    """Note the files as they were downloaded or generated."""
+    write_text(marker, json.dumps(folder_state(folder, others)))

@@ -1,0 +1,117 @@
+"""An ensemble that predicts one class, places it in the plane, and knows when to distrust that place."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from shapeseek.core.arrays import Array
+from shapeseek.encoder.optimising import Resume, Schedule, optimise
+from shapeseek.encoder.classifier_networks import FEATURES, DepthMember, Member, VectorMember, VoxelMember
+from shapeseek.encoder.class_layout import class_layout, place
+
+_BATCH = 64
+_SMOOTHING = 0.1  # so the surest prediction has a probability of about 0.9
+_SURE = 0.7
+_FAR = 0.05  # the share of the training shapes that count as far from their class
+_CALIBRATION_SHAPES = 4000
+
+
+@dataclass(frozen=True)
+class Prediction:
+    probabilities: Array  # (n, classes)
+    features: Array  # (n, members × 256), of unit length: the long descriptor
+    points: Array  # (n, 2)
+    trusted: Array  # (n,) bool: sure of the class, and not far from its training shapes
+
+
+class Classifier(nn.Module):
+    """An input of shape (n, 3) is points of an upright shape, and any other a vector.
+
+    Points become voxels, but depth pictures for the inputs whose numbers are in `depths`.
+    """
+
+    centres: Tensor
+    prototypes: Tensor
+    least_likeness: Tensor
+
+    def __init__(self, shapes: Sequence[Sequence[int]], classes: int, depths: Collection[int] = ()) -> None:
+        super().__init__()
+        self.members: list[Member] = [
+            (DepthMember if number in depths else VoxelMember)(classes)
+            if len(shape) == 2
+            else VectorMember(shape[0], classes)
+            for number, shape in enumerate(shapes)
+        ]
+        self.networks = nn.ModuleList(self.members)
+        self.register_buffer("centres", torch.zeros(classes, 2))
+        self.register_buffer("prototypes", torch.zeros(classes, FEATURES * len(shapes)))
+        self.register_buffer("least_likeness", torch.zeros(()))
+
+    def predict(self, inputs: Sequence[Array]) -> Prediction:
+        probabilities, features = self.outputs(inputs)
+        likeness = np.einsum("ij,ij->i", features, self.prototypes.cpu().numpy()[probabilities.argmax(axis=1)])
+        trusted = (probabilities.max(axis=1) >= _SURE) & (likeness >= float(self.least_likeness))
+        return Prediction(probabilities, features, place(probabilities, self.centres.cpu().numpy()), trusted)
+
+    @torch.no_grad()
+    def outputs(self, inputs: Sequence[Array]) -> tuple[Array, Array]:
+        """The geometric mean of the members' probabilities, and their features side by side."""
+        features, logits = [], []
+        for member, values in zip(self.members, inputs, strict=True):
+            batches = [
+                [torch.stack(parts).mean(dim=0) for parts in zip(*map(member, member.equivalents(batch)), strict=True)]
+                for batch in torch.as_tensor(values, device=self.centres.device).split(_BATCH)
+            ]
+            features.append(functional.normalize(torch.cat([batch[0] for batch in batches])))
+            logits.append(torch.cat([batch[1] for batch in batches]))
+        probabilities = torch.stack(logits).mean(dim=0).softmax(dim=1)
+        return probabilities.cpu().numpy(), functional.normalize(torch.hstack(features)).cpu().numpy()
+
+
+def train_classifier(
+    inputs: Sequence[Array],
+    classes: Array,
+    schedule: Schedule,
+    device: torch.device,
+    resume: Resume | None = None,
+    depths: Collection[int] = (),
+) -> Classifier:
+    """`inputs` are float32 arrays with a row for each of `classes`, which are numbers from 0."""
+    torch.manual_seed(schedule.seed)
+    sizes = np.bincount(classes)
+    model = Classifier([values.shape[1:] for values in inputs], len(sizes), depths).to(device)
+    tensors, targets = (
+        [torch.as_tensor(values, device=device) for values in inputs],
+        torch.as_tensor(classes, device=device),
+    )
+    for member, values in zip(model.members, tensors, strict=True):
+        member.calibrate(values)
+    # Rare classes are drawn more often, halfway to even on a logarithmic scale.
+    draws = np.repeat(np.arange(len(classes)), np.rint(2 * np.sqrt(sizes.max() / sizes)).astype(int)[classes])
+
+    def backpropagate(batch: Array) -> Tensor:
+        rows = draws[batch]
+        logits = torch.cat([member(values[rows])[1] for member, values in zip(model.members, tensors, strict=True)])
+        loss = functional.cross_entropy(logits, targets[rows].repeat(len(tensors)), label_smoothing=_SMOOTHING)
+        loss.backward()
+        return loss
+
+    optimise(model, backpropagate, len(draws), schedule, resume and resume.of(depths, *inputs, classes))
+    _calibrate(model, inputs, classes)
+    return model
+
+
+def _calibrate(model: Classifier, inputs: Sequence[Array], classes: Array) -> None:
+    """Lay out the classes, and note what their features look like, from some training shapes of each."""
+    share = max(10, _CALIBRATION_SHAPES // len(model.centres))
+    rows = np.concatenate([np.flatnonzero(classes == number)[:share] for number in range(len(model.centres))])
+    probabilities, features = model.outputs([values[rows] for values in inputs])
+    sums = torch.zeros(model.prototypes.shape).index_add_(0, torch.as_tensor(classes[rows]), torch.as_tensor(features))
+    prototypes = functional.normalize(sums)
+    model.prototypes.copy_(prototypes)
+    model.centres.copy_(torch.as_tensor(class_layout(probabilities)))
+    model.least_likeness.fill_(np.quantile(np.einsum("ij,ij->i", features, prototypes.numpy()[classes[rows]]), _FAR))

@@ -1,1 +1,0 @@
-"""Shapes on regular grids: distance fields, voxels and silhouettes."""

@@ -1,0 +1,1 @@
+"""Computations on one shape: distance fields, voxels, rendering, nearest points and measurements."""

@@ -1,0 +1,53 @@
+"""Where to look at a shape from. A camera is a rotation whose rows point right, up and towards the viewer."""
+
+from functools import lru_cache
+from itertools import permutations, product
+
+import numpy as np
+
+from shapeseek.core.arrays import Array
+from shapeseek.geometry.rectilinearity import rectilinearity
+from shapeseek.meshes.pose import principal_pose
+from shapeseek.geometry.rendering import camera
+from shapeseek.meshes.shape import Shape
+
+_BOXY = 0.45  # rectilinearity; a cylinder has 0.54, and animals about 0.1
+
+
+def upright_cameras(up: str, count: int) -> Array:
+    """(count, 3, 3), in rings of four, so that a quarter turn of the shape only reorders the views."""
+    rings = [(30, 25), (60, 10), (10, 45), (80, 20), (45, -15), (45, 35)]  # azimuth and elevation
+    return np.array(
+        [camera(up, azimuth + 90 * side, elevation) for azimuth, elevation in rings for side in range(4)][:count]
+    )
+
+
+def all_round_cameras() -> Array:
+    """(24, 3, 3): one three-quarter view under every rotation of the cube.
+
+    Each of the six ways up gets four views, and swapping or reversing the axes of the shape's frame only reorders them.
+    """
+    return camera("z", 30, 25) @ cube_rotations()
+
+
+def cube_rotations() -> Array:
+    """(24, 3, 3)."""
+    turns = [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
+    return np.array([turn for turn in turns if np.linalg.det(turn) > 0])
+
+
+def natural_pose(shape: Shape) -> Shape:
+    """The shape square to the axes: by its faces if it is boxy, since the principal axes of a chair lean."""
+    return _squared(shape)[0]
+
+
+def square_axes(shape: Shape) -> Array | None:
+    """Rows: the directions that the faces of a boxy shape face. None for any other."""
+    return _squared(shape)[1]
+
+
+@lru_cache(maxsize=1)  # several descriptors of one shape ask in turn
+def _squared(shape: Shape) -> tuple[Shape, Array | None]:
+    posed, _, axes = principal_pose(shape)
+    measure, rotation = (0, axes) if posed.is_cloud else rectilinearity(posed)
+    return (Shape(posed.vertices @ rotation.T, posed.faces), rotation @ axes.T) if measure > _BOXY else (posed, None)

@@ -1,0 +1,26 @@
+"""A manifold stand-in for any surface: the zero iso-surface of its signed distance field."""
+
+import numpy as np
+from scipy import ndimage
+from skimage.measure import marching_cubes
+
+from shapeseek.geometry.distance_field import distance_field
+from shapeseek.meshes.shape import Shape
+
+_COAT = 0.9  # cells; over half a cell's diagonal, so that a coated wire stays in one piece
+_LEAST_VALUE = 0.05  # a node on the iso-surface would give degenerate triangles
+
+
+def zero_isosurface(shape: Shape) -> Shape:
+    """A closed manifold mesh, in cells, of the shape's outside.
+
+    Sheets and wires enclose no node and would vanish, so they get a thin coat. Walls and pockets within are filled.
+    """
+    field = distance_field(shape)
+    inside = field > 0
+    bare = ~ndimage.maximum_filter(inside, size=3) & (field > -2 * _COAT)
+    field[bare] += _COAT
+    regions, _ = ndimage.label(field <= 0)
+    depth = np.maximum(np.abs(field), _LEAST_VALUE)
+    vertices, faces, _, _ = marching_cubes(np.where(regions == regions[0, 0, 0], -depth, depth), 0.0, method="lorensen")
+    return Shape(vertices.astype(np.float64), faces.astype(np.int64))

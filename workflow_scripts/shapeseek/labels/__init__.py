@@ -1,1 +1,0 @@
-"""From an embedding to the targets of the network."""

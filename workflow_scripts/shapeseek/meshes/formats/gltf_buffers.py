@@ -1,0 +1,42 @@
+"""The buffers that a glTF file keeps in other files. They are part of its content."""
+
+import json
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from shapeseek.core.errors import ShapeError
+
+GLTF_SUFFIXES = (".gltf", ".glb")
+
+
+def gltf_document(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        opening = file.read(20)
+        if opening.startswith(b"glTF"):
+            if max(int.from_bytes(opening[at : at + 4], "little") for at in (8, 12)) > path.stat().st_size:
+                raise ShapeError("shorter than its header says")
+            text = file.read(int.from_bytes(opening[12:16], "little"))
+        else:
+            text = opening + file.read()
+    if b"{" not in text[:64]:
+        raise ShapeError("not a mesh: neither binary nor JSON glTF")
+    try:
+        return dict(json.loads(text))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise ShapeError(f"damaged glTF ({error})") from error
+
+
+def external_buffers(path: Path, document: dict[str, Any]) -> dict[str, Path]:
+    """The file that each address means. One that leads out of the file's folder means its last part, within it."""
+    folder, found = path.parent.resolve(), {}
+    try:
+        for address in (buffer.get("uri", "data:") for buffer in document.get("buffers", [])):
+            if not address.startswith("data:"):
+                name = address.strip().replace("\\", "/")
+                choices = [(folder / item).resolve() for item in (name, unquote(name), Path(unquote(name)).name)]
+                inside = [choice for choice in choices if choice.is_relative_to(folder)]
+                found[address] = next(filter(Path.is_file, inside), inside[0])
+    except (AttributeError, TypeError, ValueError, IndexError, RuntimeError) as error:
+        raise ShapeError("damaged glTF: a buffer's address names no file in its folder") from error
+    return found

@@ -1,1 +1,0 @@
-"""Methods: named recipes of descriptor, reducer and encoder."""

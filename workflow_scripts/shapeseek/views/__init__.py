@@ -1,1 +1,0 @@
-"""Describing a shape by what a pretrained vision model sees in rendered views of it."""

@@ -1,0 +1,1 @@
+"""What only the Snakemake workflow needs: its configuration, its jobs, and its tables and figures."""

@@ -1,0 +1,48 @@
+"""Joining rows of descriptors with a data set's labels and split."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from shapeseek.core.arrays import Array
+from shapeseek.datasets.listing import Layout, list_dataset
+from shapeseek.core.errors import FileError
+from shapeseek.storage.store import Store, read_store, strings, write_store
+
+
+def merge_shards(output: Path, shards: list[Path], layout: Layout, descriptor: str) -> None:
+    stores = [read_store(path, "descriptors") for path in shards]
+    rows = {name: row for store in stores for name, row in zip(store.ids, store.values, strict=True)}
+    reasons = {name: reason for store in stores for name, reason in store.left_out.items()}
+    seconds = np.concatenate([store.extras["cpu_seconds"] for store in stores])
+    settings = {"descriptor": descriptor, "describe_seconds": float(np.median(seconds)) if rows else None}
+    write_store(output, "descriptors", labelled(layout, rows, reasons, stores[0].settings | settings))
+
+
+def labelled(layout: Layout, rows: dict[str, Array], reasons: dict[str, str], settings: dict[str, Any]) -> Store:
+    """`rows` and `reasons` go by relative path. The store has the data set's order, and a reason for each gap."""
+    listing = list_dataset(layout)
+    kept = [entry for entry in listing.entries if entry.file in rows]
+    left_out = {
+        entry.id: reasons.get(entry.file, "listed, but its file is missing")
+        for entry in listing.entries
+        if entry.file not in rows
+    }
+    for name, reason in left_out.items():
+        print(f"left out {name}: {reason}")
+    if not kept:
+        reason, count = Counter(left_out.values()).most_common(1)[0]
+        hint = "; declare the data set with `points: true`" if "point cloud" in reason else ""
+        raise FileError(layout.folder, f"no shape could be described ({count} of {len(left_out)}: {reason}){hint}")
+    if len({rows[entry.file].shape for entry in kept}) > 1:
+        raise FileError(layout.folder, f"the descriptor {settings['descriptor']} differs in length between shapes")
+    return Store(
+        ids=strings(entry.id for entry in kept),
+        labels=strings(entry.label for entry in kept),
+        split=strings(entry.split for entry in kept),
+        values=np.array([rows[entry.file] for entry in kept], np.float32),
+        settings=settings | {"files": listing.files, "parents": listing.parents},
+        left_out=left_out,
+    )

@@ -1,0 +1,123 @@
+"""The schema of config.yaml, which holds the defaults of the top-level keys and explains them."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from shapeseek.datasets.source import Source
+from shapeseek.retrievers.recipes.schema import Strict
+from shapeseek.core.validation import require_known, validated
+
+DATASET_KEYS = ("rigid_dataset", "nonrigid_dataset", "generic_dataset")
+NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_+.-]*"  # names become parts of paths
+Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")]
+
+
+def _as_list(value: Any) -> Any:
+    """So that `--config seeds=3` and `seeds=1,2,3` work like lists."""
+    if isinstance(value, str):
+        return value.replace(",", " ").split()
+    return [] if value is None else [value] if isinstance(value, int) else value
+
+
+Entries = Annotated[dict[Name, dict[str, Any]], BeforeValidator(lambda value: value or {})]
+Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+
+
+class Generated(Strict):
+    classes: Annotated[int, Field(ge=2)]
+    per_class: Annotated[int, Field(ge=9)]
+    mechanical: bool = False
+
+
+class Dataset(Strict):
+    path: Text = ""  # by default <data_root>/<name>
+    kind: Literal["rigid", "nonrigid"] = "rigid"  # a non-rigid set is always split at random, as in Wang et al.
+    points: bool = False  # point clouds, to which the descriptors of surfaces do not apply
+    up: Literal["x", "y", "z"] | None = None  # None: the shapes may lie in any pose
+    units: Literal["um", "mm", "cm", "m", "in", "ft"] | None = None  # in an index, of files that declare none
+    shared_classes: bool = True  # the test classes are those of the training split, so labels can be learned
+    shapes: PositiveInt | None = None  # in the official set
+
+    classes: dict[Literal["train", "test", "all"], str] = Field(default={})  # .cla files; else class folders
+    stem: str = "{id}"
+    split_seed: NonNegativeInt = 0
+    queries: Text = ""
+    relevance: Text = ""
+
+    url: Annotated[Text, Field(pattern=r"^(https?://.+)?$")] = ""
+    checksum: Annotated[Text, Field(pattern=r"^((md5|sha1|sha256|sha512):[0-9a-fA-F]+)?$")] = ""
+    inside: Text = ""
+    by_hand: Text = ""
+    stand_in: Text = ""  # the data set to suggest when this one cannot be had
+    generate: Generated | None = None
+    randomly_posed: Text = ""  # this is the named data set again, with each shape turned and scaled at random
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> "Dataset":
+        if set(self.classes) not in (set(), {"all"}, {"train", "test"}):
+            raise ValueError("classes takes a .cla file for both train and test, or one for all")
+        if bool(self.queries) != bool(self.relevance):
+            raise ValueError("queries and relevance go together")
+        return self
+
+    @property
+    def source(self) -> Source:
+        return Source(self.url, self.checksum, self.inside, self.by_hand)
+
+
+class Config(Strict):
+    data_root: Annotated[Path, BeforeValidator(lambda value: Path(str(value)).expanduser())]
+    rigid_dataset: str
+    nonrigid_dataset: str
+    generic_dataset: str
+    extra_corpus: Annotated[list[str], BeforeValidator(_as_list)]
+    leaderboard_datasets: Annotated[list[str], BeforeValidator(_as_list)]
+    leaderboard_methods: Annotated[list[str], BeforeValidator(_as_list)]
+    vision_model: Text
+    settings: Literal["quick", "paper"]
+    seeds: Annotated[list[NonNegativeInt], BeforeValidator(_as_list), Field(min_length=1)]
+    steps: PositiveInt | None
+    device: Literal["auto", "cpu", "cuda"]
+    threads: PositiveInt | None = None
+    shards: Annotated[int, Field(ge=1, le=1024)]
+    shape_timeout: PositiveFloat
+    datasets: dict[Name, Dataset]
+    descriptors: Entries
+    reducers: Entries
+    methods: Entries
+
+    @field_validator("datasets", mode="before")
+    @classmethod
+    def _check_each(cls, entries: Any) -> Any:
+        if not isinstance(entries, dict):
+            return entries
+        return {
+            name: validated(Dataset, entry or {}, f"datasets.{name}.") if isinstance(entry, dict | None) else entry
+            for name, entry in entries.items()
+        }
+
+    @model_validator(mode="after")
+    def _names_known_datasets(self) -> "Config":
+        for key in DATASET_KEYS:
+            require_known(getattr(self, key), self.datasets, "data set", key)
+        for name in self.leaderboard_datasets:
+            require_known(name, [*DATASET_KEYS, *self.datasets], "data set", "leaderboard_datasets")
+        for name, dataset in self.datasets.items():
+            if dataset.randomly_posed:
+                originals = [other for other, item in self.datasets.items() if not item.randomly_posed]
+                require_known(dataset.randomly_posed, originals, "data set", f"datasets.{name}.randomly_posed")
+        for name in self.extra_corpus:
+            require_known(name, self.datasets, "data set", "extra_corpus")
+        if len(set(self.seeds)) < len(self.seeds):
+            raise ValueError("seeds must differ from each other")
+        return self

@@ -1,0 +1,60 @@
+"""What jobs ask for on their first try: about three times what was measured, as a cluster ends those that take more."""
+
+from shapeseek.retrievers.recipes.schema import Labelled
+from shapeseek.workflow.planning.stages import Stages
+
+_BASE_MB = 1000  # Python with its libraries, or one worker on a mesh of a million faces
+_BYTES_PER_PAIR = 16  # distances in float32, and a float64 matrix or two float32 ones made from them
+_MOST_PAIRED = 30_000  # shapes; no reducer holds the pairs of more
+_BYTES_PER_SHAPE = 8 * 4096 * 4  # a few copies of the longest built-in descriptor
+_BASE_MINUTES = 15  # includes compiling the kernels
+# CPU seconds for a typical shape; views in float32, and the spectrum where a mesh must be rebuilt.
+_SECONDS_A_SHAPE = {"views": 1.3, "upright-views": 1.3, "four-views": 0.4, "shapedna": 3.0, "heat": 3.0}
+_OTHER_SECONDS = 0.2
+_SECONDS_A_STEP, _CLASSIFIER_SECONDS_A_STEP, _USUAL_STEPS = 0.05, 0.35, 8000
+_SECONDS_A_PAIR = 2e-6
+_MARGIN = 3
+
+
+class Resources:
+    """Memory is in megabytes, and time in minutes."""
+
+    def __init__(self, stages: Stages) -> None:
+        self._stages, self._datasets = stages, stages.datasets
+
+    def memory(self, dataset: str, *others: str, pairs: bool = False, **_: str) -> int:
+        """For a job that holds these data sets' descriptors and, with `pairs`, matrices over all pairs of them."""
+        shapes = sum(map(self._datasets.size, {dataset, *others}))
+        return (
+            _BASE_MB + (shapes * _BYTES_PER_SHAPE + pairs * min(shapes, _MOST_PAIRED) ** 2 * _BYTES_PER_PAIR) // 10**6
+        )
+
+    def pairs_memory(self, dataset: str, **_: str) -> int:
+        return self.memory(dataset, pairs=True)
+
+    def learning_memory(self, dataset: str, method: str) -> int:
+        learns = getattr(self._stages.recipe(method), "reducer", None) is not None
+        return self.memory(dataset, *(self._stages.corpus(dataset, method) if learns else ()), pairs=learns)
+
+    def index_memory(self, dataset: str, **_: str) -> int:
+        return 4 * _BASE_MB + self._datasets.size(dataset) // 100
+
+    def minutes(self, dataset: str, **_: str) -> int:
+        """For a job that passes over all shapes, or all pairs of them."""
+        shapes = self._datasets.size(dataset)
+        return _minutes(0.02 * shapes + _SECONDS_A_PAIR * min(shapes, 100_000) ** 2)
+
+    def extraction_minutes(self, dataset: str, shards: str, threads: int, descriptor: str = "views", **_: str) -> int:
+        """One mesh may also run into the time limit."""
+        seconds = _SECONDS_A_SHAPE.get(descriptor.removesuffix(".test"), _OTHER_SECONDS) * self._datasets.size(dataset)
+        return _minutes(seconds / int(shards) / threads) + round(self._stages.config.shape_timeout / 60)
+
+    def training_minutes(self, dataset: str, method: str, **_: str) -> int:
+        recipe = self._stages.recipe(method)
+        step = _CLASSIFIER_SECONDS_A_STEP if isinstance(recipe, Labelled) else _SECONDS_A_STEP
+        steps = self._stages.is_trained(method) * (getattr(recipe, "steps", None) or _USUAL_STEPS)
+        return self.minutes(dataset) + round(_MARGIN * steps * step / 60)
+
+
+def _minutes(seconds: float) -> int:
+    return _BASE_MINUTES + round(_MARGIN * seconds / 60)

@@ -1,0 +1,48 @@
+"""Precision against recall (Wang et al.'s Figures 5 and 7), and score against the size of the corpus."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from shapeseek.evaluation.codes import princeton, read_scored_shapes
+from shapeseek.evaluation.princeton import RECALLS
+from shapeseek.workflow.plots.style import COLOURS, LINES, MARKERS, PAGE_WIDTH
+from shapeseek.storage.store import aligned
+
+
+def precision_recall(panels: list[dict[str, Any]], seed: int) -> Figure:
+    """Each panel has a `title`, and the `codes` of each of its methods."""
+    rows, columns = (2, 2) if len(panels) == 4 else (1, len(panels))
+    figure = Figure(figsize=(PAGE_WIDTH, 2.8 * rows))
+    for axes, panel in zip(figure.subplots(rows, columns, sharey=True, squeeze=False).flat, panels, strict=True):
+        stores = aligned([read_scored_shapes(Path(path)) for path in panel["codes"].values()])
+        for number, (name, store) in enumerate(zip(panel["codes"], stores, strict=True)):
+            label = f"{name} ({store.values[0].size:,} numbers)"
+            axes.plot(RECALLS, princeton(store, seed).curve(), label=label, **_line(number))
+        axes.set(title=panel["title"], xlabel="Recall", xlim=(0, 1.02), ylim=(0, 1.02))
+        if axes.get_subplotspec().is_first_col():
+            axes.set_ylabel("Precision")
+        axes.grid(alpha=0.25)
+        axes.legend(loc="lower left", fontsize=7, handlelength=2.5)
+    return figure
+
+
+def corpus_sizes(table: str, series: list[str], baseline: str, title: str) -> Figure:
+    """The rows `<series>-<size>` of a score table, above the level of one that learns nothing."""
+    frame = pd.read_csv(table).set_index("method")
+    figure = Figure(figsize=(PAGE_WIDTH * 0.7, 3.2))
+    axes, measure = figure.subplots(), "FT" if frame["FT"].notna().any() else "FT-HR"
+    for number, name in enumerate(series):
+        own = frame[frame.index.str.fullmatch(rf"{name}-\d+")]
+        axes.plot(own["training_shapes"], own[measure], label=name, **_line(number))
+    axes.axhline(frame[measure][baseline], color="black", linestyle=":", label=f"{baseline}, no learning")
+    axes.set(title=title, xlabel="Shapes in the corpus", ylabel="First tier (%)", xlim=(0, None))
+    axes.grid(alpha=0.25)
+    figure.legend(loc="outside lower center", ncols=3, fontsize=7, columnspacing=1)
+    return figure
+
+
+def _line(number: int) -> dict[str, Any]:
+    return {"color": COLOURS[number], "linestyle": LINES[number], "marker": MARKERS[number]}

@@ -1,0 +1,63 @@
+"""Writing a table, with a record of what made it."""
+
+import json
+import platform
+import shutil
+import subprocess
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from shapeseek.storage.atomic import write_text
+from shapeseek.storage.spreadsheet import as_text
+from shapeseek.core.version import __version__
+
+_LIBRARIES = {"numpy", "scipy", "numba", "torch", "opentsne", "trimesh", "h5py", "faiss-cpu", "snakemake"}
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Table:
+    """What a table's function returns. A row may lack any column."""
+
+    rows: list[Row]
+    columns: list[str] = field(default_factory=list)  # these come first
+    notes: dict[str, Any] = field(default_factory=dict)  # for the provenance file
+
+
+def write_table(path: Path, provenance: Path, table: Table) -> None:
+    columns = dict.fromkeys([*table.columns, *(name for row in table.rows for name in row)])
+    ordered = sorted(columns, key=lambda name: name.startswith("paper_"))
+    # As objects, so that a count stays a whole number in a column with gaps.
+    frame = pd.DataFrame(
+        [[as_text(row.get(name)) for name in ordered] for row in table.rows], columns=ordered, dtype=object
+    )
+    write_text(path, frame.to_csv(index=False, lineterminator="\n"))
+    write_text(provenance, json.dumps(_environment() | table.notes, indent=2) + "\n")
+
+
+def significant(value: float) -> float:
+    return float(f"{value:.3g}")
+
+
+def _environment() -> dict[str, Any]:
+    versions = {item.name.lower(): item.version for item in distributions() if (item.name or "").lower() in _LIBRARIES}
+    return {
+        "made": datetime.now(UTC).isoformat(timespec="seconds"),
+        "commit": _commit(),
+        "versions": {"shapeseek": __version__, "python": platform.python_version()} | dict(sorted(versions.items())),
+        "platform": platform.platform(),
+    }
+
+
+def _commit() -> str | None:
+    checkout = Path(__file__).parents[3]
+    if not (checkout / ".git").exists() or not shutil.which("git"):
+        return None
+    command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+    return subprocess.run(command, cwd=checkout, capture_output=True, text=True, check=False).stdout.strip() or None
