@@ -1,6 +1,7 @@
-"""How kernels are compiled.
+"""Decorators that compile numerical kernels with numba.
 
-numba's cache notices edits only in a kernel's own file, so kernels that call each other share a file.
+numba's cache notices an edit only in a kernel's own file. Kernels that call each other must therefore share a file, or
+a caller would keep running the old code of the kernel that it calls.
 """
 
 from collections.abc import Callable
@@ -13,12 +14,12 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def kernel(function: Function) -> Function:
-    """Compile with IEEE arithmetic, cached on disk, releasing the GIL."""
+    """Compile a function with strict IEEE arithmetic. The compiled code is cached on disk and releases the GIL."""
     return _compiled(function, fastmath=False)
 
 
 def vector_kernel(function: Function) -> Function:
-    """As `kernel`, but free to reorder arithmetic for SIMD. It must never meet NaN or infinity."""
+    """As `kernel`, but the compiler may reorder arithmetic for SIMD. The function must never meet NaN or infinity."""
     return _compiled(function, fastmath=True)
 
 

@@ -1,4 +1,4 @@
-"""Failures that the user can mend. They are shown as one message, without a traceback."""
+"""Errors that the user can correct. They are shown as one message, without a traceback."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ class UserError(Exception):
 
 
 class ShapeError(UserError):
-    """A shape cannot be read or described. Whoever knows its file adds the name."""
+    """A shape cannot be read or described. A caller that knows the shape's file adds its name to the message."""
 
 
 class NoSurfaceError(ShapeError):
@@ -16,7 +16,7 @@ class NoSurfaceError(ShapeError):
 
 
 class FileError(UserError):
-    """A named file or folder is at fault."""
+    """The file or folder at `path` is at fault, and `cause` says how."""
 
     def __init__(self, path: Path | str, cause: str) -> None:
         super().__init__(path, cause)

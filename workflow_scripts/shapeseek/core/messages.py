@@ -8,15 +8,16 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 _LOGGER = logging.getLogger("shapeseek")
-_PAUSE = 5  # seconds
+_PAUSE = 5  # the least number of seconds between two lines of progress in a log
 
 
 def printable(text: str) -> str:
-    """With control characters escaped, so that a file's name cannot drive the terminal."""
+    """The text with its control characters escaped, so that a file's name cannot send commands to the terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def counted(count: int, noun: str) -> str:
+    """A count and its noun, which gets an "s" unless the count is 1: "1 file", "1,200 files"."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
@@ -29,12 +30,17 @@ _HANDLER = _Handler()
 
 
 def log_to_stderr() -> None:
+    """Print the library's messages, from the level INFO up, to standard error. A second call changes nothing."""
     _LOGGER.setLevel(logging.INFO)
     _LOGGER.addHandler(_HANDLER)
 
 
 def with_progress(items: Iterable[Item], total: int, doing: str) -> Iterable[Item]:
-    """The items, with the time left if messages are shown: as a bar on a terminal, and else as a line now and then."""
+    """Iterate over `total` items, and report the progress and the time left under the heading `doing`.
+
+    A terminal gets a progress bar, and any other standard error gets a line every few seconds. Nothing is reported
+    unless messages of the level INFO are enabled.
+    """
     if total == 0 or not _LOGGER.isEnabledFor(logging.INFO):
         return items
     from tqdm import tqdm

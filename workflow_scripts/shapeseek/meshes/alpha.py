@@ -12,14 +12,15 @@ _OTHER_CORNERS = np.array([[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]])
 
 
 def alpha_shapes(points: Array, alphas: Iterable[float]) -> list[Shape]:
-    """One surface for each alpha, which has no faces if the alpha is too small. Infinity gives the convex hull.
+    """The alpha shape of `points` (n, 3) for each alpha. The points must be in general position.
 
-    A surface holds the triangles that bound the tetrahedra of circumradius at most alpha, and the lone triangles
-    of at most that radius whose smallest sphere is empty. Without the lone ones, every thin wall would vanish.
-    The points must be in general position.
+    A surface has no faces if its alpha is too small, and an infinite alpha gives the convex hull. It consists of the
+    triangles that bound the Delaunay tetrahedra of circumradius at most alpha, and of the singular triangles: those
+    that belong to no such tetrahedron, but whose own smallest sphere is empty and has at most that radius. Without the
+    singular triangles, every thin wall would vanish.
     """
     mesh = Delaunay(points)
-    # Each triangle once, seen from the later of its two tetrahedra; -1 stands for the outside.
+    # List each triangle once, under the higher-numbered of its two tetrahedra. The neighbour -1 is the outside.
     owner, corner = np.nonzero(mesh.neighbors < np.arange(len(mesh.simplices))[:, None])
     other = mesh.neighbors[owner, corner]
     triangles = np.sort(mesh.simplices[owner[:, None], _OTHER_CORNERS[corner]], axis=1).astype(np.int64)

@@ -1,4 +1,4 @@
-"""Solving with a sparse positive definite matrix, many times."""
+"""Solving many linear systems that share one sparse positive definite matrix."""
 
 from collections.abc import Callable
 
@@ -11,8 +11,12 @@ from shapeseek.core.compiled import vector_kernel
 
 
 def solver(matrix: sparse.csc_array) -> Callable[[Array], Array]:
-    """SuperLU factors it. Its own solve reads both triangles, in small BLAS calls, and takes three times as long."""
-    # A symmetric ordering without pivots gives far smaller factors, and they are L D Lᵀ.
+    """Factor an (n, n) matrix, and return a function that solves `matrix @ x = b` for a vector b (n,).
+
+    SuperLU computes the factors, but the substitution is done here. SuperLU's own reads both triangular factors, in
+    many small BLAS calls, and takes three times as long.
+    """
+    # A symmetric ordering without pivoting gives far smaller factors, and they have the form L D Lᵀ.
     factors = splu(matrix, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
     if not np.array_equal(factors.perm_r, factors.perm_c):  # a pivot was exactly zero
         return factors.solve

@@ -1,4 +1,4 @@
-"""Cleaning in float64. Tolerances are fractions of the longest side of the bounding box."""
+"""Cleaning a shape, in float64. Tolerances are fractions of the longest side of its bounding box."""
 
 import numpy as np
 
@@ -7,15 +7,17 @@ from shapeseek.core.compiled import kernel
 from shapeseek.core.errors import ShapeError
 from shapeseek.meshes.shape import Shape
 
-WELD_TOLERANCE = 1e-6  # some ten rounding steps of float32, which most formats store
-LEAST_AREA = 1e-14
-_SIZE_RANGE = (1e-60, 1e60)  # squared areas stay well inside float64
+WELD_TOLERANCE = 1e-6  # about ten rounding steps of float32, which most formats store
+LEAST_AREA = 1e-14  # a face with no more area than this is degenerate
+_SIZE_RANGE = (1e-60, 1e60)  # within this range, squared areas neither overflow nor underflow in float64
 
 
 def clean(shape: Shape) -> Shape:
-    """Weld by position, and drop unused vertices and degenerate or repeated faces. The order is kept.
+    """Merge vertices that coincide, and drop unused vertices and degenerate or repeated faces.
 
-    A face repeats another if it has the same corners in any order, so a double-sided surface counts once.
+    The vertices and faces that remain keep their order. A face repeats another if it has the same corners in any order,
+    so a double-sided surface counts once. Raises `ShapeError` if no geometry is left, a coordinate is not finite, or
+    the size is extreme.
     """
     if len(shape.vertices) == 0:
         raise ShapeError("no geometry")
@@ -25,7 +27,8 @@ def clean(shape: Shape) -> Shape:
         first = _weld(_unit_box(shape).vertices, WELD_TOLERANCE)
         return Shape.cloud(shape.vertices[first == np.arange(len(first))])
     a, b, c = shape.faces.T
-    # Faces without area go first, as a stray one would set the size, and with it the tolerance.
+    # Faces without area are dropped first. One that lies far from the rest would enlarge the bounding box, and with it
+    # the tolerance.
     shape = _keep(shape, (a != b) & (b != c) & (c != a))
     shape = _keep(shape, _unit_box(shape).areas > 0)
     unit = _unit_box(shape).vertices
@@ -84,8 +87,11 @@ def _earlier_twin(points: Array, table: Array, point: int, tolerance: float, cel
 
 @kernel
 def _weld(points: Array, tolerance: float) -> Array:
-    """For each point (all coordinates positive), an earlier one within the tolerance, or else itself."""
-    cell = 16.3 * tolerance  # round coordinates should not fall on the walls of the hash grid
+    """(n,): for each point, the index of an earlier point within the tolerance, or else its own index.
+
+    All coordinates must be positive.
+    """
+    cell = 16.3 * tolerance  # an odd factor, so that round coordinates do not fall on the hash grid's cell borders
     table = _empty_table(len(points))
     first = np.empty(len(points), np.int64)
     for i in range(len(points)):

@@ -1,4 +1,4 @@
-"""Counting the faces of a very large file in little memory, so that one past the limit is refused unread."""
+"""Counting the faces of a very large file in little memory, so that a file over the limit is refused before parsing."""
 
 import re
 from pathlib import Path
@@ -15,7 +15,11 @@ _MARKS = {".obj": b"\nf ", ".xyz": b"\n"}
 
 
 def check_declared_faces(path: Path, suffix: str, size: int) -> None:
-    """A text STL file reaches the limit on bytes first, and the other readers count for themselves."""
+    """Raise `ShapeError` if a file of `size` bytes has more faces or points than the limit.
+
+    This covers binary STL, PLY, OFF, OBJ and XYZ. A text STL file reaches the limit on bytes before that on faces, and
+    the readers of the other formats check the count themselves.
+    """
     if size < _LEAST_BYTES_A_FACE * limits.MOST_FACES:
         return
     with path.open("rb") as file:

@@ -1,4 +1,4 @@
-"""The spectrum of the Laplace–Beltrami operator, by linear finite elements. A rim has Neumann conditions."""
+"""The spectrum of the Laplace–Beltrami operator, by linear finite elements, with Neumann conditions on any boundary."""
 
 from typing import Any
 
@@ -12,11 +12,11 @@ from shapeseek.meshes.cholesky import solver
 from shapeseek.meshes.shape import Shape
 
 _DENSE_VERTICES = 500
-_SPARE_VALUES = 4  # Lanczos may miss a copy of a multiple eigenvalue at the end of what it is asked for
+_SPARE_VALUES = 4  # Lanczos may miss a copy of a multiple eigenvalue at the end of the requested range
 
 
 def finite_elements(shape: Shape) -> tuple[sparse.csc_array, sparse.csc_array]:
-    """The stiffness matrix and the full mass matrix."""
+    """The stiffness matrix and the full (not lumped) mass matrix of a mesh, each (V, V)."""
     a, b, c = shape.corners()
     opposite = np.stack([c - b, a - c, b - a], axis=1)
     areas = shape.areas[:, None, None]
@@ -27,12 +27,15 @@ def finite_elements(shape: Shape) -> tuple[sparse.csc_array, sparse.csc_array]:
 
 
 def eigenvalues(shape: Shape, count: int) -> Array:
-    """The `count` smallest non-zero eigenvalues of a connected mesh with several times as many vertices."""
+    """(count,): the smallest non-zero eigenvalues, in ascending order.
+
+    The mesh must be connected, and must have several times as many vertices as `count`.
+    """
     return np.sort(_solve(shape, count, with_vectors=False))[1 : count + 1]
 
 
 def eigenpairs(shape: Shape, count: int) -> tuple[Array, Array]:
-    """The same, with their functions (vertices, count), whose squares integrate to 1."""
+    """As `eigenvalues`, and also the eigenfunctions (V, count), scaled so that the square of each integrates to 1."""
     values, vectors = _solve(shape, count, with_vectors=True)
     order = np.argsort(values)[1 : count + 1]
     return values[order], vectors[:, order]

@@ -16,11 +16,16 @@ from shapeseek.meshes.shape import Shape
 if TYPE_CHECKING:
     from trimesh import Geometry
 
+# All that a caller may pass as a shape: the path of a file, or an object that `shape_of` accepts.
 ShapeLike: TypeAlias = "str | os.PathLike[str] | Shape | Geometry | tuple[ArrayLike, ArrayLike] | ArrayLike"
 
 
 def shape_of(item: object) -> Shape:
-    """A clean shape from anything with `vertices` and perhaps `faces`, a scene, a pair of those arrays, or points."""
+    """A clean shape from an object in memory.
+
+    The object may be a trimesh scene, anything with `vertices` and optionally `faces`, a pair of those two arrays, or
+    an array of points. Faces of more than three corners are triangulated. Without faces, the result is a point cloud.
+    """
     if hasattr(item, "graph") and hasattr(item, "to_mesh"):
         item = item.to_mesh()
     if hasattr(item, "vertices"):
@@ -39,7 +44,7 @@ def shape_of(item: object) -> Shape:
 
 
 def ply_bytes(shape: Shape) -> bytes:
-    """Binary PLY that keeps every digit."""
+    """The shape as a binary PLY file. The coordinates are float64, so no digit is lost."""
     lines = ["ply", "format binary_little_endian 1.0", f"element vertex {len(shape.vertices)}"]
     lines += [f"property double {axis}" for axis in "xyz"]
     lines += [] if shape.is_cloud else [f"element face {len(shape.faces)}", "property list int int vertex_indices"]

@@ -1,4 +1,4 @@
-"""Single passes over a mesh, which NumPy would make with several arrays as large as the mesh."""
+"""Compiled loops that pass over a mesh once, where NumPy would need several temporary arrays as large as the mesh."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from shapeseek.core.compiled import kernel
 
 @kernel
 def area_vectors(vertices: Array, faces: Array) -> Array:
+    """(F, 3): each face's normal, scaled to the face's area, from `vertices` (V, 3) and `faces` (F, 3)."""
     vectors = np.empty((len(faces), 3))
     for face in range(len(faces)):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
@@ -21,6 +22,7 @@ def area_vectors(vertices: Array, faces: Array) -> Array:
 
 @kernel
 def bounds(vertices: Array) -> tuple[Array, Array]:
+    """The lowest and the highest corner, each (3,), of the axis-aligned box around `vertices` (V, 3)."""
     low, high = np.full(3, np.inf), np.full(3, -np.inf)
     for row in range(len(vertices)):
         for axis in range(3):

@@ -24,9 +24,10 @@ def covariance(shape: Shape) -> Array:
 
 
 def principal_pose(shape: Shape) -> tuple[Shape, Array, Array]:
-    """The centred surface in its principal axes, the variances (3,) along them, and the axes (3, 3) as columns.
+    """The shape after `centred` and in its principal axes, the variances (3,) along those, and the axes (3, 3).
 
-    The longest axis comes first. Each points to the side of the farther extreme, so the pose may be a mirror image.
+    The axes are columns, the one of greatest variance first. Each points to the side on which the shape reaches farther
+    from its centre, so the posed shape may be a mirror image.
     """
     shape = centred(shape)
     variances, axes = np.linalg.eigh(covariance(shape))
@@ -37,7 +38,7 @@ def principal_pose(shape: Shape) -> tuple[Shape, Array, Array]:
 
 
 def random_pose(shape: Shape, generator: np.random.Generator) -> Shape:
-    """The shape turned uniformly at random and scaled by 0.1 to 10, to show that a method ignores how it lies."""
+    """The shape rotated uniformly at random and scaled by 0.1 to 10, to test that a method is invariant to both."""
     rotation, triangle = np.linalg.qr(generator.standard_normal((3, 3)))
     rotation *= np.sign(np.diag(triangle))
     rotation *= np.linalg.det(rotation)

@@ -1,4 +1,4 @@
-"""The one reader: from a file of any supported format to a clean shape, or to a refusal that names the cause."""
+"""Reading a file of any supported format into a clean shape, or refusing it with a message that names the cause."""
 
 import codecs
 import stat
@@ -26,7 +26,7 @@ _IMPOSTORS = {
 
 
 def read_shape(path: StrPath) -> Shape:
-    """Read and clean one file, in its own units. Raises `FileError`."""
+    """Read and clean one file, keeping its own units. Raises `FileError` if it cannot be read as a shape."""
     path = user_path(path, "path")
     try:
         parsed = _checked(path)

@@ -10,9 +10,11 @@ _GOLDEN = (np.sqrt(5) - 1) / 2
 
 
 def surface_points(shape: Shape, count: int) -> tuple[Array, Array]:
-    """Points (count, 3) and their faces' unit normals. The same mesh gives the same points, however it is turned.
+    """Points (count, 3) on a mesh, and the unit normals (count, 3) of their faces.
 
-    The faces' areas are laid end to end and sampled at even steps, which is less noisy than independent draws.
+    The same mesh gives the same points on its surface, however it is rotated. The sampling is stratified: the faces'
+    areas are laid end to end and cut into `count` equal steps, with one point in each. That is less noisy than
+    independent draws.
     """
     shape.require_surface("sampling")
     count = whole_number(count, "count")

@@ -11,23 +11,29 @@ from shapeseek.core.errors import NoSurfaceError
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """`vertices` is float64 (V, 3) and `faces` is int64 (F, 3). A point cloud has F = 0."""
+    """A triangle mesh or a point cloud. `vertices` is float64 (V, 3), and `faces` is int64 (F, 3). A cloud has F = 0.
+
+    `unit` is the number of millimetres in one unit of the coordinates. It is set only on a shape as it was read from a
+    file that declares its unit, and shapes derived from that one have None.
+    """
 
     vertices: Array
     faces: Array
-    unit: float | None = None  # millimetres in one unit, if it is just as read from a file that declares this
+    unit: float | None = None
 
     @classmethod
     def cloud(cls, points: Array) -> "Shape":
+        """The point cloud of `points`, float64 (V, 3)."""
         return cls(points, np.empty((0, 3), np.int64))
 
     @property
     def is_cloud(self) -> bool:
+        """Whether the shape has no faces."""
         return len(self.faces) == 0
 
     @cached_property
     def area_vectors(self) -> Array:
-        """(F, 3): each face's normal, as long as its area."""
+        """(F, 3): each face's normal, scaled so that its length is the face's area."""
         from shapeseek.meshes import passes  # numba is slow to import
 
         return passes.area_vectors(
@@ -36,6 +42,7 @@ class Shape:
 
     @cached_property
     def areas(self) -> Array:
+        """(F,): the area of each face."""
         return np.sqrt(np.einsum("ij,ij->i", self.area_vectors, self.area_vectors))
 
     def corners(self) -> tuple[Array, Array, Array]:
@@ -44,12 +51,13 @@ class Shape:
         return a, b, c
 
     def bounds(self) -> tuple[Array, Array]:
+        """The lowest and the highest corner of the axis-aligned bounding box, each (3,)."""
         from shapeseek.meshes import passes
 
         return passes.bounds(np.ascontiguousarray(self.vertices, np.float64))
 
     def fitted(self, side: float = 1.0, centre: float = 0.0) -> "Shape":
-        """Move and scale, so that the bounding box has this longest side and its middle at (centre,) * 3."""
+        """A moved and scaled copy, whose bounding box has the longest side `side` and its middle at (centre,) * 3."""
         low, high = self.bounds()
         vertices = self.vertices - (low + high) / 2
         vertices *= side / (high - low).max()
@@ -65,5 +73,6 @@ class Shape:
         return Shape(self.vertices[used], (np.cumsum(used) - 1)[faces])
 
     def require_surface(self, step: str) -> None:
+        """Raise `NoSurfaceError` if this is a point cloud. `step` names what needs the surface, for the message."""
         if self.is_cloud:
             raise NoSurfaceError(f"{step} needs a surface, and this is a point cloud")

@@ -1,11 +1,12 @@
-"""The file types that hold shapes. Listing a folder needs these, but none of the parsers."""
+"""The suffixes of shape files. They are kept apart from the parsers, so that listing a folder imports none of those."""
 
 from importlib.util import find_spec
 
-# A data set often keeps features as NPY, or a part's STEP file beside its mesh, and neither is one more shape to score.
+# The files that count as shapes in a benchmark's data set. These are fewer than can be read, because a data set often
+# keeps features as NPY, or a part's STEP file beside its mesh, and neither should be scored as one more shape.
 DATASET_SUFFIXES = (".off", ".obj", ".stl", ".ply", ".gltf", ".glb", ".3mf")
 CAD_SUFFIXES = (".step", ".stp", ".iges", ".igs")
-SUFFIXES = (*DATASET_SUFFIXES, ".xyz", ".npy", *CAD_SUFFIXES)
+SUFFIXES = (*DATASET_SUFFIXES, ".xyz", ".npy", *CAD_SUFFIXES)  # all that can be read
 
 _TO_EXPORT = {
     "STEP or STL": ".sldprt .sldasm .ipt .iam .catpart .catproduct .prt .par .f3d .fcstd .x_t .x_b .sat .3dm .jt "
@@ -14,16 +15,17 @@ _TO_EXPORT = {
     "PLY or XYZ": ".pcd .las .laz .e57 .pts",
 }
 _EXPORT_AS = {suffix: formats for formats, suffixes in _TO_EXPORT.items() for suffix in suffixes.split()}
-FOREIGN_SUFFIXES = tuple(_EXPORT_AS)
+FOREIGN_SUFFIXES = tuple(_EXPORT_AS)  # 3D formats that cannot be read, and must be exported as another one
 
 
 def suffix_of(name: str) -> str:
+    """A file name's suffix in lower case, with its dot, or "" if it has none."""
     _, dot, suffix = name.rpartition(".")
     return (dot + suffix).lower() if dot else ""
 
 
 def why_unreadable(suffix: str) -> str:
-    """Why files with this lower-case suffix cannot be read here, or nothing if they can."""
+    """Why this installation cannot read files with this lower-case suffix, or "" if it can."""
     if suffix in _EXPORT_AS:
         return f"not a supported format; export it as {_EXPORT_AS[suffix]}"
     if suffix not in SUFFIXES:

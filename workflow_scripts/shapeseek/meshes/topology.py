@@ -1,4 +1,4 @@
-"""How the faces of a clean mesh hang together. Nothing here trusts the direction of the file's normals."""
+"""How the faces of a clean mesh are connected. Nothing here relies on the direction of the file's normals."""
 
 from dataclasses import dataclass
 
@@ -11,25 +11,28 @@ from shapeseek.meshes.shape import Shape
 
 @dataclass(frozen=True)
 class Topology:
-    """A component is a set of faces joined through shared edges."""
+    """The connectivity of a mesh of F faces and C components. A component is a set of faces joined by shared edges."""
 
     component: Array  # (F,) each face's component, numbered in order of appearance
-    turn: Array  # (F,) +1 or -1: the signs that orient each component consistently, if any do
+    turn: Array  # (F,) +1 or -1: the signs of the normals that orient each component consistently, if it is orientable
     closed: Array  # (C,) whether each of the component's edges has exactly two faces
-    rim: Array  # (C,) the length of the component's edges that have only one face
+    rim: Array  # (C,) the length of the component's boundary, that is, of its edges that have only one face
     orientable: bool
-    manifold: bool  # no edge has three faces, and the faces at each vertex form one fan
+    manifold: bool  # no edge has more than two faces, and the faces at each vertex form one fan
 
     @property
     def components(self) -> int:
+        """The number of components."""
         return len(self.closed)
 
     @property
     def watertight(self) -> bool:
+        """Whether every edge has exactly two faces."""
         return bool(self.closed.all())
 
 
 def topology(shape: Shape) -> Topology:
+    """Find the components of a clean mesh, their boundaries and a consistent orientation. The mesh must have faces."""
     start, end = shape.faces.ravel(), np.roll(shape.faces, -1, axis=1).ravel()
     keys = np.minimum(start, end) * len(shape.vertices) + np.maximum(start, end)
     component, turn, valence, orientable, fans = _join(start, keys, np.argsort(keys))
@@ -57,7 +60,12 @@ def _unite(parent: Array, first: int, second: int) -> None:
 
 @kernel
 def _join(start: Array, keys: Array, order: Array) -> tuple[Array, Array, Array, bool, int]:
-    """Walk the half-edges, grouped by edge. Half-edge h leaves corner h of the flattened faces."""
+    """Join the faces across their shared edges, by union-find over the half-edges.
+
+    Half-edge h starts at the vertex `start[h]`, which is corner h of the flattened faces. `keys` identifies its edge,
+    and `order` sorts the keys. Returns each face's component and sign, the number of faces at each half-edge's edge,
+    whether the mesh is orientable, and the number of fans of faces around vertices.
+    """
     face_count = len(start) // 3
     sides = np.arange(2 * face_count)  # 2f is the front of face f, and 2f + 1 its back
     corners = np.arange(len(start))

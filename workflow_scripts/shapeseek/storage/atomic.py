@@ -1,4 +1,4 @@
-"""Writing files so that a reader sees the whole of one or nothing."""
+"""Writing files atomically, so that a reader never sees a half-written one."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from shapeseek.core.errors import FileError
 
 
 def is_temporary(name: str) -> bool:
-    """Whether `replacing` gives such names. A process that is killed leaves them behind."""
+    """Whether this is the name of a temporary file of `replacing`. A process that is killed leaves those behind."""
     return re.match(r"\.[0-9a-f]{12}\.part", name) is not None
 
 
@@ -35,10 +35,12 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Write text atomically as UTF-8, without translating its line endings."""
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="")
 
 
 def copy_file(source: Path, path: Path) -> None:
+    """Copy the content of `source` to `path` atomically."""
     with replacing(path) as temporary:
         shutil.copyfile(source, temporary)

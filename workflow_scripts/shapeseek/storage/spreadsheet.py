@@ -1,4 +1,4 @@
-"""CSV in which text stays text."""
+"""Escaping CSV cells, so that a spreadsheet program does not run text as a formula."""
 
 from typing import Any
 
@@ -6,5 +6,5 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def as_text(cell: Any) -> Any:
-    """A spreadsheet would run a cell that starts like a formula, so such text gets a leading apostrophe."""
+    """The cell, with a leading apostrophe if it is text that a spreadsheet would take for a formula and run."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

@@ -1,6 +1,6 @@
-"""STEP and IGES, tessellated by Open CASCADE through cascadio, in millimetres.
+"""STEP and IGES files, tessellated by Open CASCADE through cascadio.
 
-It runs in a process of its own, because it prints to standard output and can crash on a damaged file.
+Open CASCADE runs in a process of its own, because it prints to standard output and can crash on a damaged file.
 """
 
 import subprocess
@@ -13,7 +13,7 @@ from shapeseek.meshes.formats import gltf
 from shapeseek.meshes.shape import Shape
 
 _PATIENCE = 600  # seconds
-_MILLIMETRES = {"step": 1000, "iges": 1}  # in a unit of what cascadio writes, whichever unit the file has
+_MILLIMETRES = {"step": 1000, "iges": 1}  # millimetres in one unit of cascadio's output, whichever unit the file has
 # The tolerances are relative, so a part has the same facets at any size.
 _PROGRAM = """
 import sys, pathlib, cascadio
@@ -24,6 +24,10 @@ target.write_bytes(cascadio.load(source.read_bytes(), sys.argv[1], use_parallel=
 
 
 def read(path: Path) -> Shape:
+    """The tessellated surface of a STEP or IGES file, in millimetres.
+
+    Raises `ShapeError` if the file is damaged, and `OSError` if Open CASCADE fails or takes too long.
+    """
     kind = "step" if path.suffix.lower() in (".step", ".stp") else "iges"
     _check_end(path, kind)
     with tempfile.TemporaryDirectory() as scratch:
@@ -43,7 +47,7 @@ def read(path: Path) -> Shape:
 
 
 def _check_end(path: Path, kind: str) -> None:
-    """Open CASCADE makes what it can of half a file."""
+    """Refuse a truncated file, because Open CASCADE would convert as much of it as it can without complaint."""
     with path.open("rb") as file:
         opening = file.read(4096)
         file.seek(max(0, path.stat().st_size - 65536))

@@ -14,11 +14,15 @@ from shapeseek.meshes.shape import Shape
 
 _MOST_COLUMNS = 10
 _MOST_HEADINGS = 3
-# A comma between digits is a decimal one if something else separates the numbers of that line.
+# A comma between digits is a decimal comma if a semicolon, a blank or a tab separates the numbers of that line.
 _DECIMAL_COMMA = re.compile(rb"^[ \t]*[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?[; \t]+[-+\d]", re.MULTILINE)
 
 
 def parse_xyz(data: bytes) -> Shape:
+    """The point cloud of an XYZ file: one point on each line, after at most three lines of headings.
+
+    Blanks, tabs, commas or semicolons separate the numbers, and decimal commas are recognised.
+    """
     opening = data[text_start(data) :][:65536]
     is_decimal = re.search(rb"\d,\d", opening) and _DECIMAL_COMMA.search(opening)
     lines = scan(data.translate(bytes.maketrans(b",;", b". " if is_decimal else b"  ")), text_start(data))
@@ -34,6 +38,7 @@ def parse_xyz(data: bytes) -> Shape:
 
 
 def read_npy(path: Path) -> Shape:
+    """The point cloud of an NPY file. `points_of` says which arrays are accepted."""
     try:
         array = np.lib.format.open_memmap(path, "r")
     except (ValueError, EOFError, OverflowError, SyntaxError, TypeError, TokenError) as error:
@@ -42,7 +47,10 @@ def read_npy(path: Path) -> Shape:
 
 
 def points_of(array: Array) -> Array:
-    """float64 (n, 3), from an array of n rows or of three."""
+    """float64 (n, 3): the points in an array of numbers that has a row of 3 to 10 columns for each point.
+
+    An array of shape (1, n, columns) is accepted too, and so is one of shape (3, n) with n above 10.
+    """
     table = array[0] if array.ndim == 3 and len(array) == 1 else array
     if table.ndim == 2 and len(table) == 3 and table.shape[1] > _MOST_COLUMNS:
         table = table.T

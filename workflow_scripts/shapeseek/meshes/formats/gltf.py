@@ -18,6 +18,7 @@ _TRIANGLES = 4  # the mode of a primitive; strips and fans have about one face f
 
 
 def read(path: Path) -> Shape:
+    """The triangles of all instances in the scene of a glTF or GLB file, as one mesh in metres."""
     document = gltf_document(path)
     buffers = external_buffers(path, document)
     for address, file in buffers.items():
@@ -42,6 +43,7 @@ def read(path: Path) -> Shape:
 
 
 def flattened(scene: trimesh.Scene, unit: float | None) -> Shape:
+    """All meshes of a scene as one, each placed by its transform. `unit` becomes the shape's `unit`."""
     placed = [scene.graph[node] for node in sorted(scene.graph.nodes_geometry, key=str)]
     meshes = [(at, mesh) for at, name in placed if isinstance(mesh := scene.geometry[name], trimesh.Trimesh)]
     check_faces(sum(len(mesh.faces) for _, mesh in meshes))
@@ -55,16 +57,16 @@ def flattened(scene: trimesh.Scene, unit: float | None) -> Shape:
 
 
 def _check(document: dict[str, Any]) -> None:
-    """Refuse compressed geometry, which trimesh may read as zeros, and counts that it would try to allocate."""
+    """Refuse compressed geometry, which trimesh may read as zeros, and huge counts, which it would try to allocate."""
     if compression := _GEOMETRY_COMPRESSION.intersection(document.get("extensionsRequired", [])):
         raise ShapeError(f"its geometry is compressed ({min(compression)}); export it without compression")
     accessors = document.get("accessors", [])
     check_faces(sum(item["count"] for item in accessors if "bufferView" not in item) // 3)
     check_faces(
         sum(
-            accessors[part.get("indices", part["attributes"].get("POSITION", 0))]["count"]
-            // (3 if part.get("mode", _TRIANGLES) <= _TRIANGLES else 1)
+            accessors[primitive.get("indices", primitive["attributes"].get("POSITION", 0))]["count"]
+            // (3 if primitive.get("mode", _TRIANGLES) <= _TRIANGLES else 1)
             for mesh in document.get("meshes", [])
-            for part in mesh["primitives"]
+            for primitive in mesh["primitives"]
         )
     )

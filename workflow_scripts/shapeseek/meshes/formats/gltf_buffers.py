@@ -1,4 +1,4 @@
-"""The buffers that a glTF file keeps in other files. They are part of its content."""
+"""The buffers that a glTF file keeps in other files. They count as the content of the glTF file."""
 
 import json
 from pathlib import Path
@@ -11,6 +11,7 @@ GLTF_SUFFIXES = (".gltf", ".glb")
 
 
 def gltf_document(path: Path) -> dict[str, Any]:
+    """The JSON document of a glTF or GLB file. The binary chunk of a GLB file is not read."""
     with path.open("rb") as file:
         opening = file.read(20)
         if opening.startswith(b"glTF"):
@@ -28,7 +29,11 @@ def gltf_document(path: Path) -> dict[str, Any]:
 
 
 def external_buffers(path: Path, document: dict[str, Any]) -> dict[str, Path]:
-    """The file that each address means. One that leads out of the file's folder means its last part, within it."""
+    """The file that holds each external buffer, by the buffer's URI. The files need not exist.
+
+    No file outside the glTF file's folder is returned. A URI that leads out of the folder is taken to mean the file of
+    the same base name within it.
+    """
     folder, found = path.parent.resolve(), {}
     try:
         for address in (buffer.get("uri", "data:") for buffer in document.get("buffers", [])):

@@ -9,6 +9,7 @@ from shapeseek.meshes.shape import Shape
 
 
 def parse(data: bytes) -> Shape:
+    """The mesh in the bytes of an OBJ file, with its polygons triangulated."""
     lines = scan(data, text_start(data))
     vertex_rows, face_rows = lines.led_by(b"v"), lines.led_by(b"f")
     if len(vertex_rows) == 0:

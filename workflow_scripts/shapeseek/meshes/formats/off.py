@@ -13,8 +13,9 @@ _HEADER = re.compile(rb"(?:\s|#[^\r\n]*+)*+(?P<keyword>(?:ST)?C?N?C?OFF)?(?P<bin
 
 
 def parse(data: bytes) -> Shape:
+    """The mesh in the bytes of a text OFF file, with its polygons triangulated."""
     header = _HEADER.match(data, text_start(data))
-    assert header is not None  # every part of the pattern is optional
+    assert header is not None  # the pattern matches even the empty string
     if header["binary"]:
         raise ShapeError("binary OFF is not supported; save it as text OFF or as PLY")
     lines = scan(data, header.end())

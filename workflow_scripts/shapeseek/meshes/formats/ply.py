@@ -34,8 +34,9 @@ class _Element:
 
 
 def parse(data: bytes) -> Shape:
+    """The mesh in the bytes of a PLY file, with its polygons triangulated, or a point cloud if it lists no faces."""
     is_text, elements, start = _header(data)
-    # A body is a run of units: numbers in a text file, bytes in a binary one.
+    # The body is one flat array of units, which are numbers in a text file and bytes in a binary one.
     body = scan(data, start).values if is_text else np.frombuffer(data, np.uint8, offset=start)
     columns: dict[str, Array] = {}
     for element in elements:
@@ -122,7 +123,12 @@ def _take(body: Array, positions: Array, dtype: np.dtype) -> Array:
 
 @kernel
 def _locate(body: Array, count: int, widths: Array, wanted: int, big_endian: bool) -> tuple[Array, Array, int]:
-    """Where one property starts in each record, its lengths, and the element's end (-1 if that is past the body)."""
+    """Walk an element's `count` records to find the property whose number is `wanted`.
+
+    `widths` (properties, 2) gives the units that one item of each property takes, and those that its list length takes,
+    or 0 if it is no list. Returns where the wanted property starts in each record, how many items it has there, and
+    where the element ends, which is -1 if the body is too short.
+    """
     starts, sizes = np.empty(count, np.int64), np.empty(count, np.int64)
     position = 0
     for record in range(count):

@@ -14,7 +14,7 @@ def ranges(starts: Array, sizes: Array) -> Array:
 
 
 def vertex_numbers(corners: Array, vertex_count: int) -> Array:
-    """The corners as int64, once each is known to name a vertex."""
+    """The corners as int64. Raises `ShapeError` unless each is a whole number from 0 to `vertex_count` − 1."""
     valid = (corners >= 0) & (corners < vertex_count)
     if corners.dtype.kind == "f":
         valid &= corners == np.floor(corners)
@@ -24,9 +24,10 @@ def vertex_numbers(corners: Array, vertex_count: int) -> Array:
 
 
 def triangulate(vertices: Array, corners: Array, sizes: Array) -> Array:
-    """(F, 3) triangles for polygons whose `corners` follow each other, `sizes` at a time.
+    """int64 (F, 3): triangles that cover the polygons of a mesh with these `vertices` (V, 3).
 
-    Convex polygons become fans and concave ones are cut by ear clipping. Points and lines are left out.
+    `corners` holds the vertex numbers of all polygons, one polygon after another, and `sizes` says how many each has.
+    Convex polygons become fans, and concave ones are cut by ear clipping. Points and lines are left out.
     """
     corners = vertex_numbers(corners, len(vertices))
     if (sizes == 3).all():
@@ -44,7 +45,8 @@ def _cut(vertices: Array, polygons: Array) -> list[Array]:
     spokes = vertices[polygons] - vertices[polygons[:, :1]]
     blades = np.cross(spokes[:, 1:-1], spokes[:, 2:])
     normals = blades.sum(axis=1)
-    # A fan is right when all its blades face the same way. A flat blade would be dropped and leave a crack.
+    # A fan covers its polygon if all its triangles (the blades) face the same way. A blade without area does not pass,
+    # because cleaning would drop it and leave a crack.
     facing = np.einsum("pbi,pi->pb", blades, normals)
     fan_fits = (facing > 1e-9 * facing.sum(axis=1, keepdims=True)).all(axis=1)
     fan = np.column_stack([np.zeros(size - 2, int), np.arange(1, size - 1), np.arange(2, size)])

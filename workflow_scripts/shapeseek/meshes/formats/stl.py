@@ -1,4 +1,4 @@
-"""STL, binary and text. Binary files often start with `solid` too, so that word decides nothing."""
+"""STL, binary and text. Binary files often start with `solid` too, so that word cannot tell the two apart."""
 
 import numpy as np
 
@@ -12,7 +12,9 @@ _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute
 
 
 def parse(data: bytes) -> Shape:
-    # The top byte of a binary file's count is a control character below 150 million faces.
+    """The mesh in the bytes of an STL file. Each face has three vertices of its own."""
+    # In a binary file, the header's last byte is the top byte of the face count. Below 150 million faces, that is a
+    # control character which text does not contain.
     is_binary = len(data) >= _HEADER_BYTES and data[_HEADER_BYTES - 1] < ord("\t")
     corners = _binary_corners(data) if is_binary else _text_corners(data)
     return Shape(corners, np.arange(len(corners)).reshape(-1, 3))

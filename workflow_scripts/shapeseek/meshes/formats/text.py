@@ -17,10 +17,11 @@ _LOWER_CASE_BIT = 32
 
 @dataclass(frozen=True)
 class Lines:
-    """The lines of a file that hold more than blanks and comments.
+    """The scanned lines of a text file, without those that hold only blanks and comments.
 
-    Line i starts at byte `offsets[i]` and its words are `values[starts[i]:starts[i + 1]]`, with NaN for a word
-    that is no number. A number ends at a slash, as in OBJ's `7/2/5`.
+    Line i starts at byte `offsets[i]` of `data`, and its words are `values[starts[i]:starts[i + 1]]`, with NaN for a
+    word that is not a number. A number ends at a slash, as in OBJ's `7/2/5`. `keywords[i]` packs the first seven bytes
+    of the line's keyword into an integer. In the methods, `rows` is an array of such indices i.
     """
 
     data: bytes
@@ -33,10 +34,11 @@ class Lines:
         return len(self.offsets)
 
     def led_by(self, keyword: bytes) -> Array:
-        """The lines whose first word is this lower-case keyword, in any case."""
+        """The indices of the lines whose first word is `keyword` in any letter case. Give the keyword in lower case."""
         return np.flatnonzero(self.keywords == int.from_bytes(keyword[:_KEYWORD_BYTES], "big"))
 
     def widths(self, rows: Array) -> Array:
+        """(len(rows),): the number of words on each of these lines."""
         return self.starts[rows + 1] - self.starts[rows]
 
     def points(self, rows: Array, skip: int = 0) -> Array:
@@ -48,7 +50,7 @@ class Lines:
         return points
 
     def refuse(self, rows: Array, faulty: Array, cause: str) -> None:
-        """Raise, quoting the first of `rows` that is `faulty`, if there is one."""
+        """Raise `ShapeError` if the mask `faulty` marks any of `rows`. The message quotes the first such line."""
         if faulty.any():
             offset = self.offsets[rows[faulty.argmax()]]
             number = 1 + max(self.data.count(b"\n", 0, offset), self.data.count(b"\r", 0, offset))
@@ -57,11 +59,15 @@ class Lines:
 
 
 def text_start(data: bytes) -> int:
-    """The offset of the first byte after a byte-order mark."""
+    """The offset at which the text begins: after the UTF-8 byte-order mark if there is one, and else 0."""
     return len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
 
 
 def scan(data: bytes, start: int) -> Lines:
+    """Split the text from byte `start` on into lines of numbers.
+
+    A `#` starts a comment, and a backslash at the end of a line joins the next line to it.
+    """
     text = np.frombuffer(data, np.uint8)
     return Lines(data, *_scan(text, start, _POWERS_OF_TEN))
 

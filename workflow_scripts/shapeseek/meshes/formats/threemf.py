@@ -1,6 +1,7 @@
-"""3MF, with the production extension that slicers use. The shape is all that its build lists.
+"""3MF, with the production extension that slicers use. The shape consists of all items in the file's build.
 
-trimesh would take a slicer's modifiers for geometry, and unfolds nested components before they can be counted.
+trimesh is not used, because it would take a slicer's modifiers for geometry, and because it expands nested components
+before their faces can be counted against the limit.
 """
 
 import lzma
@@ -25,7 +26,8 @@ from shapeseek.meshes.limits import check_bytes, check_faces
 from shapeseek.meshes.shape import Shape
 
 _UNITS = {"micron": 1e-3, "millimeter": 1.0, "centimeter": 10.0, "inch": 25.4, "foot": 304.8, "meter": 1000.0}
-_INSTANCE_COST = 50  # an instance takes as long as this many faces, so it counts as that many at least
+# Placing an instance takes as long as reading this many faces, so each counts as at least that many against the limit.
+_INSTANCE_COST = 50
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, expat.ExpatError, ElementTree.ParseError, EOFError)
 _NONSENSE = (LookupError, ValueError, OverflowError, RuntimeError)
 
@@ -40,6 +42,7 @@ class _Object:
 
 
 def read(path: Path) -> Shape:
+    """All objects that a 3MF file's build places, as one mesh in the file's unit. Supports and aids are left out."""
     with path.open("rb") as file:
         if file.read(2) != b"PK":
             raise ShapeError("not a mesh: a 3MF file is a zip archive, and this is not")
