@@ -1,4 +1,4 @@
-"""Laying one surface on another, and finding where they part."""
+"""Aligning one surface with another, and finding the places where they differ."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,15 +9,19 @@ from shapeseek.core.arrays import Array
 from shapeseek.comparison.surface import Surface
 from shapeseek.geometry.bvh import first_stray, nearest
 
-_ROUGH_PROBES = 32
+_ROUGH_POINTS = 32
 _STEPS = 12
-_DAMPING = 1e-5  # a symmetry leaves some motions free, and they must stay small
+_DAMPING = 1e-5  # a symmetric shape leaves some motions undetermined, and damping keeps those small
 _CROSS = np.cross(np.eye(3)[:, None], np.eye(3))  # turn @ _CROSS is minus the matrix of a small rotation of rows
 
 
 @dataclass(frozen=True)
 class Placement:
-    """Takes the points of `moving` into the frame of `fixed`."""
+    """A similarity transform that takes the points of `moving` into the frame of `fixed`.
+
+    It maps a row vector p to `p @ (scale * rotation) + shift`. `rotation` (3, 3) may include a reflection, and `shift`
+    is (3,). The methods take points (n, 3) in the frame of `moving`, and measure distances in that of `fixed`.
+    """
 
     moving: Surface
     fixed: Surface
@@ -26,19 +30,26 @@ class Placement:
     shift: Array
 
     def forth(self, points: Array) -> Array:
+        """(n, 3): the points in the frame of `fixed`."""
         return points @ (self.scale * self.rotation) + self.shift
 
     def inverse(self) -> "Placement":
+        """The placement that takes `fixed` into the frame of `moving`."""
         return Placement(
             self.fixed, self.moving, 1 / self.scale, self.rotation.T, -self.rotation @ self.shift / self.scale
         )
 
     def gaps(self, points: Array) -> Array:
+        """(n,): the distance from each point, once it is placed, to the fixed surface."""
         placed = self.forth(points)
         return np.linalg.norm(placed - nearest(placed, self.fixed.tree)[0], axis=1)
 
     def equations(self, points: Array) -> tuple[Array, Array, Array]:
-        """The placed points, the direction in which each leaves the other surface, and by how much."""
+        """The terms of a point-to-plane fit: the placed points (n, 3), unit directions (n, 3) and distances (n,).
+
+        A direction leads from the nearest point of the fixed surface to the placed point, and the distance is measured
+        along it. A point that lies on the surface gets the surface's normal.
+        """
         placed = self.forth(points)
         feet, faces = nearest(placed, self.fixed.tree)
         gaps = np.linalg.norm(placed - feet, axis=1)
@@ -46,7 +57,11 @@ class Placement:
         return placed, away, gaps
 
     def refined(self, points: Array, precision: float) -> "Placement":
-        """Iterative closest points, point to plane, by least absolute gaps: the facets of a curve pull little then."""
+        """A placement with a better rotation and shift, by point-to-plane iterative closest points (ICP).
+
+        It minimises the absolute distances and not their squares, so that the facets of a curved surface, which never
+        fit exactly, have little influence. It stops once a step changes no distance by as much as `precision`.
+        """
         current = self
         for _ in range(_STEPS):
             placed, away, gaps = current.equations(points)
@@ -64,9 +79,11 @@ class Placement:
         return current
 
     def stray(self, tolerance: float, give: float) -> Array | None:
-        """A point of `moving` that is off the other surface, if there is one.
+        """A point (3,) of `moving`, in its own frame, that is too far from the fixed surface, or None.
 
-        Corners lie on the true surface, so only the points between them get the slack of their own mesh.
+        A point may be off by `tolerance`, plus `give` times the sag of the triangle that it meets. A point between the
+        corners may also be off by `give` times the sag of its own mesh. The corners get no such allowance, because they
+        lie on the true surface.
         """
         for points, scale in ((self.moving.corners, 0.0), (self.moving.samples, self.scale)):
             at = first_stray(points, self.forth(points), self.moving.tree, self.fixed.tree, tolerance, give, scale)
@@ -76,14 +93,22 @@ class Placement:
 
 
 class Search:
-    """The likeliest of some rotations, one after another. A point that refutes one counts against the rest."""
+    """A best-first search among candidate `rotations` (n, 3, 3) for one that aligns `moving` with `fixed`.
+
+    A rotation's cost starts as the mean distance of a few points from the fixed surface. When a point shows that one
+    rotation is wrong, `refute` adds that point's distance to the cost of each, so that those which fail in the same
+    place are tried later.
+    """
 
     def __init__(self, moving: Surface, fixed: Surface, scale: float, rotations: Array) -> None:
         self._moving, self._fixed, self._scale, self._rotations = moving, fixed, scale, rotations
-        self._costs = self._gaps(moving.probes[:_ROUGH_PROBES], forth=True).mean(axis=1)
+        self._costs = self._gaps(moving.probes[:_ROUGH_POINTS], forth=True).mean(axis=1)
 
     def best(self, count: int, limit: float) -> Iterator[Placement]:
-        """Those that start farther off than `limit` are not worth refining."""
+        """Yield up to `count` placements, each time that of the untried rotation with the least cost.
+
+        Rotations whose cost starts above `limit` are dropped, since they are not worth refining.
+        """
         self._costs[self._costs > limit] = np.inf
         for _ in range(count):
             if not np.isfinite(self._costs).any():
@@ -93,7 +118,11 @@ class Search:
             yield Placement(self._moving, self._fixed, self._scale, self._rotations[at], np.zeros(3))
 
     def refute(self, point: Array, is_of_moving: bool, margin: float) -> bool:
-        """Whether the point fares better under some rotations than under others. If not, the shapes differ there."""
+        """Add the distance of a point (3,) from the other surface, under each rotation, to that rotation's cost.
+
+        The point is one of `moving` if `is_of_moving`, and else one of `fixed`. Returns whether its distances vary by
+        more than `margin`. If they do not, no other rotation would help, and the shapes really differ there.
+        """
         gaps = self._gaps(point[None], is_of_moving)[:, 0]
         self._costs += gaps
         return bool(np.ptp(gaps) > margin)

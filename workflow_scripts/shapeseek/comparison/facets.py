@@ -1,6 +1,7 @@
-"""A mesh's flat facets, and how far each may lie from the curved surface that it stands for.
+"""A mesh's flat facets, and how far each may lie from the curved surface that it approximates.
 
-Splitting a triangle changes neither, so a subdivided copy is judged as its original is.
+A *facet* is a connected set of coplanar triangles, and that distance is its *sag*. Splitting a triangle changes neither
+the facets nor their sag, so a subdivided copy is judged in the same way as its original.
 """
 
 from dataclasses import dataclass
@@ -12,21 +13,25 @@ from scipy.sparse.csgraph import connected_components
 from shapeseek.core.arrays import Array
 from shapeseek.meshes.shape import Shape
 
-_FLAT = 2e-3  # radians
-_SMOOTH = np.radians(40)  # a sharper bend is an edge of the part, so a hexagon or an octagon is no coarse circle
-_UNEVEN = 4  # a facet so many times wider than its neighbour is a true plane
+_FLAT = 2e-3  # radians; faces that meet at a smaller bend belong to one facet
+# A sharper bend is a real edge of the part, so that a hexagon or an octagon is not taken for a coarse circle.
+_SMOOTH = np.radians(40)
+_UNEVEN = 4  # a facet this many times as wide as its neighbour is a true plane, and does not approximate a curve
 
 
 @dataclass(frozen=True)
 class Facets:
+    """What `facets_of` finds in a mesh of V vertices and F faces. `count` is the number of its facets."""
+
     count: int
-    sag: Array  # (F,), for each face
-    is_corner: Array  # (V,): where three facets meet. An exporter puts these on the true surface.
-    sharp_edges: Array  # (2, E): their ends
-    euler: int | None  # the Euler characteristic, if the mesh is watertight. Each hole through it takes 2 away.
+    sag: Array  # (F,): the sag of the facet that each face belongs to
+    is_corner: Array  # bool (V,): whether three or more facets meet there. Exporters put these on the true surface.
+    sharp_edges: Array  # (2, E): the vertex numbers of the two ends of each edge that bends by 40° or more
+    euler: int | None  # the Euler characteristic, or None unless the mesh is watertight. Each through hole takes 2 off.
 
 
 def facets_of(shape: Shape) -> Facets:
+    """Find a clean mesh's facets and estimate their sag. A point cloud has none, and all its points are corners."""
     vertex_count, face_count = len(shape.vertices), len(shape.faces)
     if shape.is_cloud:
         return Facets(0, np.zeros(0), np.ones(vertex_count, bool), np.zeros((2, 0), np.int64), None)
@@ -42,7 +47,7 @@ def facets_of(shape: Shape) -> Facets:
 
 
 def _joints(shape: Shape) -> tuple[Array, Array, Array]:
-    """The ends (2, E), faces (2, E) and bends of the edges at which faces meet."""
+    """For the E edges at which faces meet: their ends (2, E), their faces (2, E) and their bends (E,) in radians."""
     start, end = shape.faces.ravel(), np.roll(shape.faces, -1, axis=1).ravel()
     keys = np.minimum(start, end) * len(shape.vertices) + np.maximum(start, end)
     order = np.argsort(keys)
@@ -54,7 +59,11 @@ def _joints(shape: Shape) -> tuple[Array, Array, Array]:
 
 
 def _sag(facets: Array, lengths: Array, bends: Array, areas: Array) -> Array:
-    """A chord of length h, on an arc that turns by θ from each chord to the next, lies hθ/8 from it."""
+    """Estimate each facet's sag from its width and from the angles at which it meets its neighbours.
+
+    If chords of length h approximate an arc, and turn by θ from each to the next, then each lies up to hθ/8 from the
+    arc. `facets` (2, E), `lengths` and `bends` describe the edges, and `areas` has an entry for each facet.
+    """
     count, apart = len(areas), facets[0] != facets[1]
     keys, border = np.unique(facets[:, apart].min(axis=0) * count + facets[:, apart].max(axis=0), return_inverse=True)
     if len(keys) == 0:
@@ -67,10 +76,10 @@ def _sag(facets: Array, lengths: Array, bends: Array, areas: Array) -> Array:
     sags, sides = (widths * bend / 8)[is_curved], pairs[is_curved]
     is_sharp = np.broadcast_to(bend >= _SMOOTH, pairs.shape)
     total = np.minimum(np.bincount(sides, sags, count) / (2 - is_triangle), 3 * _largest(sides, sags, count))
-    # A cone's facet strays most at its wide end, and there along the rim.
+    # A facet of a cone is farthest from the true surface at its wide end, so the length of the rim there sets its sag.
     rim = _largest(pairs[is_sharp], np.broadcast_to(length, pairs.shape)[is_sharp], count)
     total *= np.where(is_triangle, 1, np.clip(rim / (_largest(sides, widths[is_curved], count) + 1e-12), 1, 1.5) ** 2)
-    # One shallow bend alone is an edge of the part, and no curve.
+    # A facet with only one shallow bend meets a real edge of the part there, and does not approximate a curve.
     return total * (np.bincount(pairs[:, bend < _SMOOTH].ravel(), minlength=count) >= 2)
 
 

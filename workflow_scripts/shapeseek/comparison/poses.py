@@ -1,6 +1,7 @@
-"""First guesses at the rotation R that lays one surface on another, as `points @ R`.
+"""Candidates for the rotation R that aligns one surface with another, as `points @ R`.
 
-Principal axes settle it only for a shape without symmetry. Most parts have some, and nearly have more.
+The principal axes determine the rotation only for a shape without symmetry. Most parts have some exact symmetries and
+further approximate ones, so several candidates must be tried.
 """
 
 from itertools import product
@@ -11,14 +12,19 @@ from shapeseek.core.arrays import Array
 from shapeseek.comparison.surface import Surface
 from shapeseek.geometry.cameras import cube_rotations, square_axes
 
-_ALIKE = 0.08  # spreads that differ by less leave their axes unsettled
+_ALIKE = 0.08  # if the spreads along two principal axes differ by less than this fraction, the axes are unreliable
 _MOST_ANCHORED = 128
 _ANGLES, _PEAKS = 720, 10
 _RINGS, _LAYERS = 8, 5
 
 
 def anchored(moving: Surface, fixed: Surface, mirrored: bool, tolerance: float) -> Array:
-    """(n, 3, 3), for surfaces that share their vertices: two telling ones are laid on each pair that is like them."""
+    """(n, 3, 3): candidate rotations for two surfaces that share their vertices. There may be none.
+
+    Two anchor vertices are chosen, whose distances from the centre few other vertices have. Each candidate maps them
+    onto a pair of the other surface's vertices that has, within the tolerance, the same distances from the centre and
+    from each other. If `mirrored`, every candidate includes a reflection.
+    """
     if len(moving.vertices) > len(fixed.vertices):
         return anchored(fixed, moving, mirrored, tolerance).transpose(0, 2, 1)
     order = np.argsort(fixed.radii)
@@ -43,7 +49,12 @@ def anchored(moving: Surface, fixed: Surface, mirrored: bool, tolerance: float) 
 
 
 def by_axes(moving: Surface, fixed: Surface, mirrored: bool) -> Array:
-    """(n, 3, 3), for any tessellation."""
+    """(n, 3, 3): candidate rotations from the principal axes, for surfaces of any tessellation.
+
+    The first candidates only reverse axes. Where the spreads along two axes are alike, the best turns about the third
+    are added. Where all three are alike, so are the 24 rotations of a cube. If `mirrored`, every candidate includes a
+    reflection.
+    """
     flips = np.array([np.diag(signs) for signs in product((1.0, -1.0), repeat=3) if (np.prod(signs) < 0) == mirrored])
     is_alike = -np.diff(fixed.spreads) < _ALIKE * fixed.spreads[:2]
     found = [flips]
@@ -68,7 +79,7 @@ def _one_each_way(flips: Array, axis: int) -> Array:
 
 
 def _turns(moving: Array, fixed: Array, axis: int) -> Array:
-    """The turns about an axis at which two sets of points correlate best."""
+    """(n, 3, 3): the rotations about a coordinate axis at which two sets of points correlate best."""
     first, second = (axis + 1) % 3, (axis + 2) % 3
     reach, height = np.hypot(fixed[:, first], fixed[:, second]).max(), np.abs(fixed[:, axis]).max() + 1e-3
 

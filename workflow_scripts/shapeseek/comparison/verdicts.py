@@ -1,4 +1,4 @@
-"""Whether two surfaces are one, judged by their largest local deviation once they are aligned."""
+"""Whether two surfaces are the same, judged by their largest local deviation once they are aligned."""
 
 from functools import partial
 from typing import NamedTuple
@@ -9,36 +9,42 @@ from shapeseek.comparison.alignment import Placement, Search
 from shapeseek.comparison.poses import anchored, by_axes
 from shapeseek.comparison.surface import Surface
 
-TOLERANCE = 5e-4  # of the diameter: some five times the rounding of a text file with four decimals
-_GIVE = 1.3  # times the estimated sag
+TOLERANCE = 5e-4  # a fraction of the diameter: about five times the rounding of a text file with four decimals
+_GIVE = 1.3  # a curved face may deviate by this many times its estimated sag
 _TRIES = 8
-_ROUGH_START = 0.03  # in root mean square radii
+_ROUGH_START = 0.03  # how far off a candidate pose may start and still be refined, in root mean square radii
 _SAME_SCALE = 0.11  # a coarse mesh can shrink the root mean square radius by nearly this much
 
-_UNCLEAR_SCALE = 0.04  # between tessellations, so slight a scaling of a slender part looks like a change of length
+# Between different tessellations of a slender part, a scaling by less than this cannot be told from a change of length.
+_UNCLEAR_SCALE = 0.04
 
-_COARSER, _FEWER_FACETS = 0.8, 0.85  # a decimated copy has at most this share of the faces
-# As shares of the diameter. Decimation drops loose sheets and wires, which only a mesh that is not watertight has.
+_COARSER, _FEWER_FACETS = 0.8, 0.85  # a decimated copy has at most these shares of the faces and of the facets
+# Limits for a decimated copy, as fractions of the diameter. Decimation drops loose sheets and wires, which only a mesh
+# that is not watertight has, so the middle three limits apply to such meshes alone.
 _DEVIATION, _MOST_DEVIATION, _LOOSE_DEVIATION, _LOOSE_MEAN, _STRETCH = 0.002, 0.03, 0.2, 0.001, 0.006
-_LOOSE_SHARE = 0.05  # of the surface
-SAME = "same shape"
+_LOOSE_SHARE = 0.05  # the fraction of the original's surface that may be farther than usual from a decimated copy
+SAME = "same shape"  # the relation of a copy that is neither scaled, mirrored nor decimated
 
 
 class Verdict(NamedTuple):
-    gap: float  # the mean distance, in tolerances
-    relation: str
+    """How one shape is a copy of another, and how closely the two agree."""
+
+    gap: float  # the mean distance between the surfaces, in multiples of the tolerance
+    relation: str  # `SAME`, or those of "scaled", "mirrored" and "decimated" that apply, joined by commas
 
 
 def same_surface(
     moving: Surface, fixed: Surface, scale: float, mirrored: bool, tolerance: float, exact: bool = False
 ) -> float | None:
-    """Their mean distance, in tolerances, if they are one surface. `scale` takes the first's units to the second's.
+    """The mean distance between two surfaces, in multiples of the tolerance, if they are the same. Otherwise None.
 
-    Unless `exact`, curved faces may differ by their sag.
+    `scale` converts the units of `moving` to those of `fixed`, and `tolerance` is a fraction of the diameter. If
+    `mirrored`, the test is whether one is the mirror image of the other. Unless `exact`, the curved faces of two
+    different tessellations may also differ by their sag.
     """
     if moving.facets.count > 1.02 * fixed.facets.count:
         return same_surface(fixed, moving, 1 / scale, mirrored, tolerance, exact)
-    # Within one tessellation, the facets excuse no difference.
+    # Two meshes of the same tessellation have the same sag, so it cannot explain any difference between them.
     give, limit = _GIVE * (not (exact or moving.has_tessellation_of(fixed))), 2 * tolerance * fixed.reach
     typical = limit + give * (moving.mean_sag + fixed.mean_sag)
     if _cannot_match(moving, fixed, scale, limit, give):
@@ -65,8 +71,11 @@ def same_surface(
 
 
 def decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tolerance: float) -> float | None:
-    """As `same_surface`, for a copy that is nowhere far off, on the whole no farther than its facets explain, and
-    not stretched."""
+    """As `same_surface`, but the test is whether `coarse` is a decimated copy of `fine`.
+
+    Such a copy has clearly fewer faces and, if both are watertight, the same Euler characteristic. It is nowhere far
+    from the original, on average no farther than its coarser facets explain, and not stretched.
+    """
     if len(coarse.shape.faces) > _COARSER * len(fine.shape.faces):
         return None
     if None not in (eulers := {coarse.facets.euler, fine.facets.euler}) and len(eulers) > 1:
@@ -80,7 +89,8 @@ def decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tole
         placed = guess.refined(coarse.probes, tolerance)
         if (gap := placed.gaps(coarse.probes).mean()) > typical or _is_stretched(placed, _STRETCH * diameter, 3 * sag):
             continue
-        # Two televisions agree over their screens, and only their corners show their different stands.
+        # The mean distance misses small features, so the corners are checked too. Two televisions, for example, agree
+        # over their screens, and only their corners show that their stands differ.
         if np.quantile(placed.gaps(coarse.landmarks), 0.9) > 2 * (_DEVIATION * diameter + sag):
             continue
         back = placed.inverse()
@@ -94,7 +104,11 @@ def decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tole
 
 
 def relation(member: Surface, leader: Surface, size: float, tolerance: float) -> Verdict | None:
-    """How a member that is `size` times as large is a copy of the leader, if it is one. The simplest account wins."""
+    """How `member`, which is `size` times as large as `leader`, is a copy of it, or None if it is not one.
+
+    The simplest explanation that fits is returned. The same shape is tried first, then a scaled copy, then a decimated
+    one, and each is tried without mirroring before it is tried with it.
+    """
     is_alike, fitted = abs(size - 1) < _SAME_SCALE, leader.reach / member.reach
     is_unclear = abs(size / fitted - 1) < _UNCLEAR_SCALE
     accounts = [
@@ -110,14 +124,14 @@ def relation(member: Surface, leader: Surface, size: float, tolerance: float) ->
 
 
 def _cannot_match(moving: Surface, fixed: Surface, scale: float, limit: float, give: float) -> bool:
-    """By what no pose changes."""
+    """Whether quantities that do not depend on the pose already show that the surfaces differ."""
     slack = limit + give * (moving.sag.max(initial=0) + fixed.sag.max(initial=0))
     if max(abs(scale - 1), np.abs(moving.spreads * scale - fixed.spreads).max()) > 2 * slack:
         return True
     if give or not 0 < len(moving.corners) == len(fixed.corners):
         return False
     own, other = (np.sort(item.radii[item.facets.is_corner]) for item in (moving, fixed))
-    # Not the largest difference, since rounding may make a corner of another vertex.
+    # A quantile is used instead of the maximum, since rounding may change which vertices count as corners.
     return bool(np.quantile(np.abs(own * scale - other), 0.9) > limit)
 
 

@@ -1,4 +1,4 @@
-"""Sorting contents into parts, and parts into families of related ones."""
+"""Grouping the files that hold the same part, and then the parts that are scaled, mirrored or decimated copies."""
 
 import logging
 from collections import OrderedDict
@@ -17,30 +17,39 @@ from shapeseek.geometry.measures import ROUNDING, scales, size_ratios
 from shapeseek.meshes.reading import read_shape
 from shapeseek.core.messages import with_progress
 
-_REACH, _RELATED_REACH = 0.08, 0.2  # how far moments move under a coarse tessellation, and under decimation
-_KEPT_FACES = 4_000_000
+# How far apart the moments of two copies can be: if one is tessellated more coarsely, and if it is decimated.
+_REACH, _RELATED_REACH = 0.08, 0.2
+_KEPT_FACES = 4_000_000  # the size of the cache of surfaces, counted as in `Comparer._weight`
 _log = logging.getLogger(__name__)
 
 
 class Comparer:
+    """Groups files by comparing their surfaces, which are read only when their measures are close.
+
+    Files are identified by their positions in `files`. Each group has a *leader* (its representative), the file that
+    its other members were compared with. `comparisons` counts the pairs whose surfaces were compared.
+    """
+
     def __init__(self, files: Sequence[Path], measures: Array, tolerance: float) -> None:
-        """There is a record for each file."""
+        """`measures` has one `MEASURES` record for each file, and `tolerance` is a fraction of a shape's diameter."""
         self._files, self._measures, self._tolerance = files, measures, tolerance
         self._surfaces: OrderedDict[int, Surface] = OrderedDict()
         self._facet_counts: dict[int, int] = {}
         self._kept_faces = 0
         self._unreadable: set[int] = set()
-        # The finest tessellation leads, as it is nearest to the true surface. Clouds are far from all meshes.
+        # The file with the finest tessellation comes first and leads its group, as it is nearest to the true surface.
         self._order = np.lexsort((measures["unit"] == UNITS["m"], -measures["vertices"], -measures["faces"])).tolist()
+        # The last column puts point clouds far from all meshes, so that the two are never compared.
         self._points = np.column_stack([measures["proportions"], measures["faces"] == 0])
         self.comparisons = 0
 
     def parts(self) -> dict[int, list[int]]:
-        """The other files of each leader's part."""
+        """Group the files that hold the same part at the same size. Maps each leader to its group's other files."""
         found: dict[int, list[int]] = {item: [] for item in self._order}
         radii, factors = self._measures["radius"], scales(self._measures)
-        # The first pass joins exact copies, so that they stay together among parts that are all within the tolerance.
-        # The last, by the files' own numbers, finds copies of which only one declares its unit.
+        # The first pass joins exact copies, so that they stay together even among many parts that are all within the
+        # tolerance of each other. The last pass ignores units and compares the files' own numbers, to find copies of
+        # which only one declares its unit.
         passes = [
             (radii * factors, ROUNDING),
             (radii * factors, _REACH),
@@ -54,10 +63,15 @@ class Comparer:
         return found
 
     def families(self, leaders: set[int]) -> dict[int, list[tuple[int, Verdict]]]:
+        """Group the parts, given by their `leaders`, that are scaled, mirrored or decimated copies of each other.
+
+        Maps the leader of each family to its other members, each with its relation to that leader.
+        """
         order = with_progress([item for item in self._order if item in leaders], len(leaders), "relating")
         return grouped(self._points, order, _RELATED_REACH, self._relation)
 
     def size(self, item: int, leader: int) -> float:
+        """How many times as large as `leader` the shape `item` is."""
         return float(size_ratios(self._measures[item], self._measures[leader]))
 
     def _same_part(self, item: int, leader: int) -> Verdict | None:
@@ -71,7 +85,11 @@ class Comparer:
         return pair and relation(*pair, self.size(item, leader), self._tolerance)
 
     def _pair(self, item: int, leader: int, size_difference: float) -> tuple[Surface, Surface] | None:
-        """None where the records tell that one tessellation has two shapes."""
+        """The surfaces of two files, or None if one is unreadable or a comparison is not needed.
+
+        It is not needed if the measures differ although both have the same number of facets. Different tessellations
+        cannot explain the difference then, so the shapes differ.
+        """
         one, other = self._measures[item], self._measures[leader]
         difference = max(size_difference, np.abs(one["proportions"] - other["proportions"])[:6].max())
         reach = np.exp(other["proportions"][5])
@@ -102,4 +120,5 @@ class Comparer:
         return self._surfaces[item]
 
     def _weight(self, item: int) -> int:
-        return int(self._measures["faces"][item] + self._measures["vertices"][item]) + 2000  # and its samples
+        """The share of the cache that a surface takes: its faces and vertices, and 2,000 for its sample points."""
+        return int(self._measures["faces"][item] + self._measures["vertices"][item]) + 2000

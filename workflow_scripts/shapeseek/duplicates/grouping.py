@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from shapeseek.core.arrays import Array
 from shapeseek.comparison.verdicts import Verdict
 
-_CERTAIN = 0.25  # no other leader can fit much better than within this share of the tolerance
+_CERTAIN = 0.25  # after a fit within this share of the tolerance, no other leader can fit much better, so none is tried
 _CANDIDATES = 6
 _LOOSE = 64  # leaders are searched by brute force until there are this many
 
@@ -16,7 +16,12 @@ _LOOSE = 64  # leaders are searched by brute force until there are this many
 def grouped(
     points: Array, order: Iterable[int], reach: float, confirm: Callable[[int, int], Verdict | None]
 ) -> dict[int, list[tuple[int, Verdict]]]:
-    """The members of each leader. An item that `confirm(item, leader)` joins to none within `reach` leads itself."""
+    """Group items around leaders. Maps each leader to its other members, each with its verdict.
+
+    Items are row numbers of `points` (n, d), and are taken in the given `order`. `confirm(item, leader)` is called for
+    the few nearest leaders within the distance `reach`, and the item joins the confirmed one that fits best. If none is
+    confirmed, the item becomes the leader of a new group.
+    """
     groups: dict[int, list[tuple[int, Verdict]]] = {}
     leaders = _Growing(points)
     for item in order:
@@ -44,6 +49,7 @@ class _Growing:
         self._trees: list[tuple[list[int], KDTree]] = []
 
     def add(self, row: int) -> None:
+        """Add the point in this row to the set."""
         self._loose.append(row)
         if len(self._loose) == _LOOSE:
             rows, self._loose = self._loose, []
@@ -52,6 +58,7 @@ class _Growing:
             self._trees.append((rows, KDTree(self._points[rows])))
 
     def nearest(self, row: int, reach: float) -> list[int]:
+        """The few rows of the set that are nearest to this row's point and within `reach` of it, nearest first."""
         point, rows = self._points[row], list(self._loose)
         for members, tree in self._trees:
             found = np.atleast_1d(tree.query(point, _CANDIDATES, distance_upper_bound=reach)[1])

@@ -1,4 +1,8 @@
-"""Exact distances from points to triangles, through a tree of bounding boxes. A cloud's triangles are single points."""
+"""Exact distances from points to triangles, through a bounding volume hierarchy (BVH) of axis-aligned boxes.
+
+Each triangle has a *slack*: how far it may lie from the curved surface that it approximates. A point cloud is stored as
+triangles whose three corners coincide.
+"""
 
 from typing import NamedTuple
 
@@ -12,7 +16,10 @@ _FAR = 1e30
 
 
 class Tree(NamedTuple):
-    """A complete binary tree: node n has the children 2n and 2n + 1, and leaves hold even shares of the triangles."""
+    """A complete binary tree of boxes, whose leaves hold equal shares of the triangles.
+
+    The root is node 1, and node n has the children 2n and 2n + 1.
+    """
 
     corners: Array  # (F, 3, 3), in the tree's order
     slack: Array  # (F,)
@@ -20,6 +27,7 @@ class Tree(NamedTuple):
 
 
 def tree_of(corners: Array, slack: Array) -> Tree:
+    """Build the tree over triangles with these `corners` (F, 3, 3) and `slack` (F,). It reorders the triangles."""
     leaves = 1 << max(0, (len(corners) - 1) // _LEAF).bit_length()
     order = _order(np.ascontiguousarray(corners.sum(axis=1).T), leaves)
     corners, slack = corners[order], slack[order]
@@ -28,7 +36,7 @@ def tree_of(corners: Array, slack: Array) -> Tree:
 
 @vector_kernel
 def nearest(points: Array, tree: Tree) -> tuple[Array, Array]:
-    """The nearest point (n, 3) on the triangles to each point, and the number of its triangle in the tree."""
+    """For `points` (n, 3), the nearest points (n, 3) on the triangles, and their triangles' tree indices (n,)."""
     feet, faces, stack = np.empty_like(points), np.empty(len(points), np.int64), np.empty(64, np.int64)
     for i in range(len(points)):
         faces[i] = _search(points[i], tree, -1.0, 0.0, stack)
@@ -40,14 +48,19 @@ def nearest(points: Array, tree: Tree) -> tuple[Array, Array]:
 def first_stray(
     points: Array, placed: Array, own: Tree, other: Tree, tolerance: float, give: float, scale: float
 ) -> int:
-    """The first of the `placed` points that is off the other surface, or -1. `points` are the same on their own one.
+    """The index of the first point of one surface that is too far from another surface, or -1 if there is none.
 
-    A point may be off by the tolerance, and by `give` times the slack of the triangle that it meets. With a `scale`,
-    from its own units to the other's, it may be off by the slack of its own surface there instead.
+    `points` (n, 3) are in the frame of their `own` surface, and `placed` (n, 3) are the same points in the frame of the
+    `other`. A point is near enough if it is within `tolerance` of a triangle of the other surface, plus `give` times
+    that triangle's slack.
+
+    `scale` is either 0 or the factor from the own surface's units to the other's. If it is not 0, a point that fails
+    gets a second try, with the tolerance widened by `give` times the slack of its own surface at that point.
     """
     stack, last = np.empty(64, np.int64), 0
     for i in range(len(points)):
-        x, y, z = _foot(placed[i], other.corners, last)  # the points come face by face, so the last one often serves
+        # The points come face by face, so the triangle that was found last is often near enough for this one too.
+        x, y, z = _foot(placed[i], other.corners, last)
         if (x - placed[i, 0]) ** 2 + (y - placed[i, 1]) ** 2 + (z - placed[i, 2]) ** 2 <= tolerance**2:
             continue
         found = _search(placed[i], other, tolerance, give, stack)
@@ -62,8 +75,12 @@ def first_stray(
 
 @vector_kernel
 def _search(point: Array, tree: Tree, tolerance: float, give: float, stack: Array) -> int:
-    """With a negative tolerance, the nearest triangle. With a positive one, any within it and its slack, or -1.
-    With zero, the one of most slack among those that are within their slack."""
+    """The number of a triangle near the point, or -1. The sign of `tolerance` selects one of three searches.
+
+    If it is negative, the result is the nearest triangle. If it is positive, the result is any triangle that is within
+    `tolerance` plus `give` times its slack. If it is zero, the result is the triangle with the most slack among those
+    that are within `give` times their slack.
+    """
     corners, slack, boxes = tree
     leaves, best, found, top = len(boxes) // 2, _FAR if tolerance < 0 else 0.0, -1, 1
     stack[0] = 1
@@ -128,7 +145,10 @@ def _foot(point: Array, corners: Array, face: int) -> tuple[float, float, float]
 
 @vector_kernel
 def _order(centres: Array, leaves: int) -> Array:
-    """Halve each node's triangles along the axis in which their centres (3, F) spread most."""
+    """(F,): the tree's order of the triangles, from their centres (3, F).
+
+    Each node's triangles are split at the median of the axis along which their centres spread most.
+    """
     count = centres.shape[1]
     order, nodes = np.arange(count), 1
     while nodes < leaves:
@@ -148,7 +168,10 @@ def _order(centres: Array, leaves: int) -> Array:
 
 @vector_kernel
 def _select(keys: Array, order: Array, low: int, high: int, middle: int) -> None:
-    """Hoare's selection, in place: numba's `argpartition` allocates, and is quadratic on equal keys."""
+    """Partition `order` around the position `middle` by `keys`, in place (Hoare's quickselect).
+
+    numba's `argpartition` is not used, because it allocates and takes quadratic time on equal keys.
+    """
     while low < high:
         pivot, i, j = keys[order[middle]], low, high
         while i <= j:

@@ -11,11 +11,15 @@ from shapeseek.meshes.pose import principal_pose
 from shapeseek.geometry.rendering import camera
 from shapeseek.meshes.shape import Shape
 
-_BOXY = 0.45  # rectilinearity; a cylinder has 0.54, and animals about 0.1
+_BOXY = 0.45  # a shape of greater rectilinearity is boxy; a cylinder has 0.54, and animals about 0.1
 
 
 def upright_cameras(up: str, count: int) -> Array:
-    """(count, 3, 3), in rings of four, so that a quarter turn of the shape only reorders the views."""
+    """(count, 3, 3): up to 24 cameras around a shape whose vertical axis is `up` ("x", "y" or "z").
+
+    They come in rings of four, 90° apart, so that a quarter turn of the shape about the vertical only reorders the
+    views.
+    """
     rings = [(30, 25), (60, 10), (10, 45), (80, 20), (45, -15), (45, 35)]  # azimuth and elevation
     return np.array(
         [camera(up, azimuth + 90 * side, elevation) for azimuth, elevation in rings for side in range(4)][:count]
@@ -31,22 +35,26 @@ def all_round_cameras() -> Array:
 
 
 def cube_rotations() -> Array:
-    """(24, 3, 3)."""
+    """(24, 3, 3): the rotations that map a cube onto itself."""
     turns = [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
     return np.array([turn for turn in turns if np.linalg.det(turn) > 0])
 
 
 def natural_pose(shape: Shape) -> Shape:
-    """The shape square to the axes: by its faces if it is boxy, since the principal axes of a chair lean."""
+    """The shape centred, scaled and aligned with the coordinate axes.
+
+    A boxy mesh is aligned by the normals of its faces, because principal axes can be tilted against them, as those of a
+    chair are. Any other shape is aligned by its principal axes.
+    """
     return _squared(shape)[0]
 
 
 def square_axes(shape: Shape) -> Array | None:
-    """Rows: the directions that the faces of a boxy shape face. None for any other."""
+    """(3, 3): as rows, the three perpendicular directions that a boxy mesh's faces face. None for any other shape."""
     return _squared(shape)[1]
 
 
-@lru_cache(maxsize=1)  # several descriptors of one shape ask in turn
+@lru_cache(maxsize=1)  # several descriptors need this for the same shape, one after another
 def _squared(shape: Shape) -> tuple[Shape, Array | None]:
     posed, _, axes = principal_pose(shape)
     measure, rotation = (0, axes) if posed.is_cloud else rectilinearity(posed)

@@ -12,9 +12,11 @@ _SIDES = 12
 
 
 def dimensions(shape: Shape) -> Array:
-    """(3,), longest first. The box is square to the faces of a boxy mesh, and else the least that rests on its hull.
+    """(3,): the sides of the shape's oriented bounding box, longest first.
 
-    The least box is no good for every part: that of a cross stands at 45°.
+    For a boxy mesh, the box is aligned with the faces, because the smallest box does not suit every part: that of a
+    cross stands at 45° to its arms. For any other shape, it is the smallest box that rests on a large side of the
+    convex hull or shares one of the principal axes.
     """
     axes = square_axes(shape)
     points = shape.vertices - shape.vertices[0]
@@ -42,7 +44,10 @@ def _least_box(points: Array) -> Array:
 
 
 def _resting_on(normal: Array, points: Array) -> Array:
-    """The axes of the least box with this normal. One of its sides lies along an edge of the shadow's hull."""
+    """(3, 3): as rows, the axes of the smallest box around the points that has `normal` as one of its axes.
+
+    One side of that box lies along an edge of the convex hull of the points' projection, so only those are tried.
+    """
     plane = np.linalg.svd(normal[None])[2][1:]
     shadow = points @ plane.T
     try:

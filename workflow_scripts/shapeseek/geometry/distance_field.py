@@ -10,13 +10,18 @@ from shapeseek.geometry.distance_transform import spread
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.topology import topology
 
-GRID = 128
-PADDING = 2
-_REACH = 1.0  # cells; every corner of the shape then has a node beyond it, which finds its very tip
+GRID = 128  # nodes along each axis
+PADDING = 2  # empty cells on each side of the shape
+# Nodes within this many cells of a face get their nearest point exactly. Every corner of the shape then has such a node
+# beyond it, whose nearest point is the very tip of the corner.
+_REACH = 1.0
 
 
 def in_cells(shape: Shape, grid: int = GRID, padding: int = PADDING) -> Shape:
-    """Centre the bounding box in the grid, its longest side filling all but the padding. Nodes are cell centres."""
+    """The shape in grid coordinates, in which the nodes are the cells' centres and lie at the integers.
+
+    Its bounding box is centred in the grid, and the longest side fills all but the padding.
+    """
     return shape.fitted(grid - 2 * padding, (grid - 1) / 2)
 
 

@@ -1,8 +1,9 @@
 """A separable distance transform that keeps the surface's position within each cell.
 
-Surface points are sorted into narrow columns along z. Three sweeps, along z, y and x, hand each node the best point
-of a column, then of a slice of columns, then of all slices. A sweep can prefer the wrong point only within one
-column or slice, so the error is at most the diagonal of a column. All inner loops run along z, in SIMD.
+The surface points are sorted into narrow columns that run along z, and the columns at one x form a slice. Three sweeps,
+along z, y and x, give each node its nearest point within a column, then within a slice, and then among all slices. A
+sweep can choose the wrong point only within one column or slice, so the error is at most the diagonal of a column. All
+inner loops run along z, so that they can use SIMD.
 """
 
 import numpy as np
@@ -10,18 +11,23 @@ import numpy as np
 from shapeseek.core.arrays import Array
 from shapeseek.core.compiled import vector_kernel
 
-_COLUMN_WIDTH = 0.6  # cells; its diagonal, 0.85, leaves room under one cell for the gaps between the points
+# In cells. A column's diagonal is then 0.85, so the error stays under one cell even with the gaps between the points.
+_COLUMN_WIDTH = 0.6
 _FAR = np.float32(1e9)
 
 
 def spread(points: Array, squares: Array) -> Array:
-    """float32 (n, n, n): each node's distance to float32 `points` (P, 3), or the root of its `squares` if less."""
+    """float32 (n, n, n): the distance from each node of a grid to the nearest of `points`, in cells.
+
+    `points` is float32 (P, 3), in grid coordinates. `squares`, float32 (n, n, n), holds squared distances that are
+    already known. Where one of those is smaller, its root is returned instead.
+    """
     size = len(squares)
     bins = int(size / _COLUMN_WIDTH) + 1
     across, along = (points[:, :2] / _COLUMN_WIDTH).astype(np.int32).T
     ordered, starts = _grouped(points, across * bins + along, bins * bins)
     occupied = np.flatnonzero(np.diff(starts[: bins * bins + 1 : bins]))
-    # NumPy asks for huge pages, which numba's own arrays do not get.
+    # These are allocated outside the kernel, because NumPy requests huge pages and numba's own arrays do not get them.
     xs, rest = np.empty((2, size, len(occupied), size), np.float32)
     _sweep_slices(ordered, starts, occupied, bins, xs, rest)
     distances = np.empty_like(squares)
@@ -94,8 +100,8 @@ def _sweep_across(xs: Array, rest: Array, squares: Array, distances: Array) -> N
 def _envelope(centres: Array, rest: Array, best: Array, winners: Array) -> None:
     """best[t, k] = the least (t − centres[c, k])² + rest[c, k] over the rows c, and winners[t, k] = that c.
 
-    The centres rise with c, so the winner never falls as t rises: between two solved positions, only the rows
-    between their winners need a try.
+    The centres increase with c, so the winning row never decreases as t increases. Between two positions that are
+    already solved, only the rows between their two winners need to be tried.
     """
     size, count = len(best), len(centres)
     rows, marks = np.arange(count), np.zeros(count + 1, np.int32)

@@ -1,4 +1,7 @@
-"""The record of a shape's size and moments, and when two such records are of one mesh. It needs only NumPy."""
+"""The record of a shape's size and moments, and comparisons between such records.
+
+This module needs only NumPy. The records are computed in `geometry.measuring`.
+"""
 
 from dataclasses import dataclass
 
@@ -7,10 +10,12 @@ import numpy as np
 from shapeseek.core.arrays import Array
 from shapeseek.core.units import UNITS
 
+# One record for each shape. `geometry.moments` defines `radius`, `proportions`, `signature` and `handedness`.
 MEASURES = np.dtype(
     [
         *((name, "<i8") for name in ("vertices", "faces")),
-        # Lengths are in the file's own units. `unit` is NaN where the file declares none, and `volume` if it is open.
+        # Lengths are in the file's own units. `unit` is the millimetres in one of those, or NaN if the file declares
+        # none. `volume` is NaN if the mesh is not watertight.
         *((name, "<f8") for name in ("unit", "radius", "area", "volume")),
         ("dimensions", "<f8", 3),
         ("proportions", "<f8", 7),
@@ -18,13 +23,17 @@ MEASURES = np.dtype(
         ("handedness", "<f8", 2),
     ]
 )
-ROUNDING = 4e-5  # how far moments move when a mesh is turned and saved with six digits
+ROUNDING = 4e-5  # how much the moments can change when a mesh is rotated and saved with six digits
 _HANDEDNESS_ROUNDING = 0.01
 
 
 @dataclass(frozen=True)
 class Size:
-    """In millimetres if `units` is "mm". If it is None, the file declares no unit, and the numbers are its own."""
+    """A shape's dimensions, area and volume, as they are shown to the user.
+
+    They are in millimetres if `units` is "mm". If it is None, the file declares no unit, and they are in the file's own
+    numbers.
+    """
 
     dimensions: tuple[float, ...]  # of the oriented box, longest first
     area: float | None  # None for a point cloud
@@ -33,6 +42,7 @@ class Size:
 
     @classmethod
     def of(cls, measures: Array) -> "Size":
+        """The size in one `MEASURES` record, rounded to six significant digits."""
         scale = float(scales(measures))
         area, volume = float(measures["area"]) * scale**2, float(measures["volume"]) * scale**3
         return cls(
@@ -48,24 +58,28 @@ class Size:
 
 
 def with_units(measures: Array, units: str | None) -> Array:
-    """The records, with `units` for those that declare none."""
+    """A copy of the records, in which those that declare no unit have the one named by `units`, if that is given."""
     measures = measures.copy()
     measures["unit"] = np.where(np.isnan(measures["unit"]), UNITS[units] if units else np.nan, measures["unit"])
     return measures
 
 
 def scales(measures: Array) -> Array:
-    """Millimetres in a unit. To compare sizes, an unknown unit counts as the millimetre."""
+    """The millimetres in one unit, for each record. An unknown unit counts as the millimetre, so that sizes compare."""
     return np.nan_to_num(measures["unit"], nan=1.0)
 
 
 def lengths(measures: Array) -> Array:
-    """The longest dimensions."""
+    """The longest dimension of each record, in millimetres (see `scales`)."""
     return measures["dimensions"][..., 0] * scales(measures)
 
 
 def size_ratios(measures: Array, other: Array) -> Array:
-    """How many times larger each is than `other`. Where a unit is unknown, equal numbers also mean an equal size."""
+    """How many times as large as the record `other` each record's shape is, by their radii.
+
+    If either unit is unknown, equal numbers in the two files also count as an equal size: the ratio is taken both with
+    and without the units, and the one nearer to 1 is returned.
+    """
     numbers = measures["radius"] / other["radius"]
     lengths = numbers * scales(measures) / scales(other)
     is_unknown = np.isnan(measures["unit"]) | np.isnan(other["unit"])
@@ -73,7 +87,7 @@ def size_ratios(measures: Array, other: Array) -> Array:
 
 
 def is_same_mesh(measures: Array, other: Array) -> Array:
-    """Which records are of the mesh of `other`, in any format and pose and at any scale, but not mirrored."""
+    """Which records describe the same mesh as `other`, in any format, pose and scale. A mirror image does not count."""
     same = (measures["vertices"] == other["vertices"]) & (measures["faces"] == other["faces"])
     for name, slack in (("proportions", ROUNDING), ("signature", ROUNDING), ("handedness", _HANDEDNESS_ROUNDING)):
         same &= np.abs(measures[name] - other[name]).max(axis=-1) <= slack
@@ -81,6 +95,7 @@ def is_same_mesh(measures: Array, other: Array) -> Array:
 
 
 def is_same_size(measures: Array, other: Array) -> Array:
+    """Which records have the same size as `other`, to within rounding."""
     return np.abs(size_ratios(measures, other) - 1) <= ROUNDING
 
 

@@ -1,4 +1,4 @@
-"""Taking a shape's measures."""
+"""Computing a shape's record of size and moments, which `geometry.measures` defines."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from shapeseek.meshes.shape import Shape
 
 
 def measure(shape: Shape) -> Array:
-    """One record of the type `MEASURES`."""
+    """The shape's record, as an array of shape () and dtype `MEASURES`."""
     found, record = moments(shape), np.zeros((), MEASURES)
     record["vertices"], record["faces"] = len(shape.vertices), len(shape.faces)
     record["unit"], record["radius"], record["proportions"] = shape.unit or np.nan, found.radius, found.proportions

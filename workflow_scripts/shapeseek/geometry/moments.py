@@ -1,4 +1,7 @@
-"""Exact moments of a shape, which no pose changes. They find its copies without comparing it with every other."""
+"""Exact moments of a shape, which do not depend on its pose.
+
+Copies have nearly equal moments, so a shape's copies can be found without comparing it with every other shape.
+"""
 
 from dataclasses import dataclass
 
@@ -8,23 +11,32 @@ from shapeseek.core.arrays import Array
 from shapeseek.core.compiled import vector_kernel
 from shapeseek.meshes.shape import Shape
 
-# Dunavant's six-point rule, exact to the fourth degree: a barycentric coordinate that occurs twice, and a weight.
+# Dunavant's six-point quadrature rule for triangles, exact to the fourth degree. Each row stands for three points, and
+# holds the barycentric coordinate that occurs twice in them, and their weight.
 _RULE = np.array([[0.445948490915965, 0.223381589678011], [0.091576213509771, 0.109951743655322]])
 
 
 @dataclass(frozen=True)
 class Moments:
-    centre: Array  # of the surface, or of a cloud's points
-    radius: float  # the root mean square distance from it
+    """A shape's centre, size and principal axes, and seven numbers that describe its proportions.
+
+    The proportions do not depend on pose, scale, mirroring or tessellation. They are all relative to `radius`: the
+    standard deviations along the three axes, a third and a fourth moment, and, on a logarithmic scale, the distance of
+    the farthest vertex and the area (0 for a cloud).
+    """
+
+    centre: Array  # (3,): the centroid of the surface, or of a cloud's points
+    radius: float  # the root mean square distance from the centre
     axes: Array  # (3, 3): the principal axes as columns, longest first, right-handed
-    proportions: Array  # (7,): independent of pose, scale, mirroring and tessellation. The first three are the axes'.
+    proportions: Array  # (7,)
 
     def normalised(self, shape: Shape) -> Shape:
-        """The shape in its principal axes, with radius 1."""
+        """The shape centred, rotated into its principal axes and scaled to a `radius` of 1."""
         return Shape((shape.vertices - self.centre) @ (self.axes / self.radius), shape.faces)
 
 
 def moments(shape: Shape) -> Moments:
+    """The moments of a mesh, integrated over its surface, or those of a cloud's points."""
     low, high = shape.bounds()
     middle, side = (low + high) / 2, (high - low).max()
     points = (shape.vertices - middle) / side
@@ -47,9 +59,10 @@ def moments(shape: Shape) -> Moments:
 
 
 def mesh_signature(normalised: Shape) -> tuple[Array, Array]:
-    """(8,) moments of the vertices, and (2,) numbers that change sign in a mirror.
+    """The signature (8,) and the handedness (2,) of a shape that `Moments.normalised` has returned.
 
-    Small features have many vertices and little area, so these tell apart parts whose proportions agree.
+    The signature consists of moments of the vertices. Small features have many vertices and little area, so it tells
+    apart parts whose proportions agree. The two numbers of the handedness change sign when the shape is mirrored.
     """
     points = normalised.vertices
     radii = np.sqrt(np.einsum("ij,ij->i", points, points))
@@ -82,7 +95,11 @@ def _integrate(points: Array, faces: Array, weights: Array, rule: Array) -> tupl
 
 @vector_kernel
 def _twist(points: Array, faces: Array, radii: Array) -> float:
-    """Both factors of a face's term change sign when two corners swap, so the direction of its normal plays no part."""
+    """A sum over the faces that changes sign when the mesh is mirrored.
+
+    Each face's term is a signed volume times a product of differences between its corners' radii. Both factors change
+    sign when two corners swap, so the direction of the face's normal does not matter.
+    """
     total, scale = 0.0, 1e-300
     for face in range(len(faces)):
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
@@ -94,5 +111,5 @@ def _twist(points: Array, faces: Array, radii: Array) -> float:
             edges += (points[c, i] - points[a, i]) ** 2
         term = volume * (radii[a] - radii[b]) * (radii[b] - radii[c]) * (radii[c] - radii[a])
         total += term
-        scale += term**2 + (1e-4 * edges**2) ** 2  # the second part keeps rounding noise near zero
+        scale += term**2 + (1e-4 * edges**2) ** 2  # the second summand keeps rounding noise near zero
     return total / np.sqrt(scale)

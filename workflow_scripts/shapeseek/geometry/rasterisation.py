@@ -1,7 +1,8 @@
 """Scan conversion: the grid nodes, lines, cells and pixels that triangles meet.
 
-Coordinates are in cells, with nodes at the integers. Every kernel walks a triangle row by row, so a long thin
-triangle costs its length and not its bounding box.
+Coordinates are in cells, with the nodes at the integers. `vertices` is (V, 3), `faces` is (F, 3), and the grid has
+`size` nodes along each axis. Every kernel walks a triangle row by row, so the time for a long, thin triangle grows with
+its length and not with the area of its bounding box.
 """
 
 import math
@@ -126,10 +127,11 @@ def _to_segment(offset: Vector, edge: Vector, inverse_square: float) -> Vector:
 
 @vector_kernel
 def nearest_on_faces(vertices: Array, faces: Array, reach: float, size: int, squares: Array, offsets: Array) -> None:
-    """For the nodes whose cube of half-side `reach` may meet a face, find the nearest point of such faces.
+    """For each node near the surface, find the nearest point of the faces around it.
 
-    `squares` (size³,) starts at `FAR` and receives squared distances. `offsets` (size³, 3) receives the vectors
-    from the nodes to these points.
+    A face is tried for a node if it may meet the cube of half-side `reach` around that node. The results are written in
+    place. `squares` (size³,) must start at `FAR`, and receives the squared distances. `offsets` (size³, 3) receives the
+    vectors from the nodes to their nearest points.
     """
     for face in range(len(faces)):
         axis = _facing_axis(vertices, faces, face)
@@ -183,7 +185,7 @@ def nearest_points(points: Array, reach: float, size: int, squares: Array, offse
 
 @vector_kernel
 def _separates(direction: Vector, a: Vector, b: Vector, c: Vector) -> bool:
-    """Whether the triangle and the unit cube about the origin have disjoint shadows on this direction."""
+    """Whether the triangle and the unit cube about the origin have disjoint projections on this direction."""
     radius = (abs(direction[0]) + abs(direction[1]) + abs(direction[2])) / 2
     first, second, third = _dot(direction, a), _dot(direction, b), _dot(direction, c)
     return min(first, second, third) > radius or max(first, second, third) < -radius
@@ -191,7 +193,7 @@ def _separates(direction: Vector, a: Vector, b: Vector, c: Vector) -> bool:
 
 @vector_kernel
 def _touches_unit_cube(a: Vector, b: Vector, c: Vector) -> bool:
-    """The separating directions that the walk in `touched_cells` has not already tried."""
+    """The separating-axis test, for only those directions that the walk in `touched_cells` has not already covered."""
     for x, y, z in (_minus(b, a), _minus(c, b), _minus(a, c)):
         if _separates((0.0, -z, y), a, b, c) or _separates((z, 0.0, -x), a, b, c):
             return False
@@ -221,9 +223,11 @@ def touched_cells(vertices: Array, faces: Array, size: int) -> Array:
 
 @kernel
 def line_crossings(vertices: Array, faces: Array, axis: int, size: int) -> tuple[Array, Array, Array]:
-    """Where faces cross the grid's lines along an axis, grouped by line and in no order within a line.
+    """Where the faces cross the grid's lines along one axis, as the arrays (starts, depths, face numbers).
 
-    Line row·size + column owns the entries `starts[line]:starts[line + 1]` of the depths and of the faces.
+    A line has the number row·size + column, where row and column are its coordinates on the two axes that follow `axis`
+    cyclically. Its crossings are the entries `starts[line]:starts[line + 1]` of the other two arrays, in no particular
+    order. A depth is a coordinate along `axis`.
     """
     starts = np.zeros(size * size + 2, np.int64)
     depths, owners = np.empty(0), np.empty(0, np.int32)
@@ -256,12 +260,13 @@ def line_crossings(vertices: Array, faces: Array, axis: int, size: int) -> tuple
 def covered_pixels(vertices: Array, faces: Array, axis: int, size: int) -> int:
     """How many of the size² nodes lie in the silhouette along an axis. No coordinate may be -1 or less."""
     image = np.zeros((size, size), np.uint8)
-    gaps = np.empty(len(vertices), np.int32)  # the next row in the high half, and the next column in the low half
+    # For each vertex, the next row of nodes in the high 16 bits, and the next column in the low 16 bits.
+    gaps = np.empty(len(vertices), np.int32)
     u, v = (axis + 1) % 3, (axis + 2) % 3
     for vertex in range(len(vertices)):
         gaps[vertex] = math.ceil(vertices[vertex, u]) << 16 | math.ceil(vertices[vertex, v])
     for face in range(len(faces)):
-        # Most faces of a fine mesh lie between two rows or two columns.
+        # Most faces of a fine mesh lie between two rows or two columns. They cover no node, and are skipped early.
         first_gap = gaps[faces[face, 0]]
         crossed = (first_gap ^ gaps[faces[face, 1]]) | (first_gap ^ gaps[faces[face, 2]])
         if crossed >> 16 == 0 or crossed & 0xFFFF == 0:

@@ -8,11 +8,16 @@ from shapeseek.meshes.shape import Shape
 
 _TRIALS = 512
 _STARTS = 8
-_MOST_NORMALS = 4000  # a larger mesh is searched with its similar normals merged, and only polished in full
+# For a mesh with more faces, the search uses merged normals, and only the final refinement uses every face.
+_MOST_NORMALS = 4000
 
 
 def rectilinearity(shape: Shape) -> tuple[float, Array]:
-    """3·(area ÷ least projected area − 2/3), from 0 for a sphere to 1 for a box, and the rotation that gives it."""
+    """A mesh's rectilinearity, from 0 for a sphere to 1 for a box, and the orthogonal matrix (3, 3) that attains it.
+
+    The measure is 3·(area ÷ least projected area − 2/3), where the least of `projected_areas` over all rotations is
+    found by numerical search. The rows of the matrix are the directions that the faces most nearly face.
+    """
     vectors = shape.area_vectors / shape.areas.sum()
     exact = np.ascontiguousarray(vectors.T)
     rough = exact if len(vectors) <= _MOST_NORMALS else _merged(vectors)
@@ -24,7 +29,10 @@ def rectilinearity(shape: Shape) -> tuple[float, Array]:
 
 
 def projected_areas(shape: Shape, rotations: Array) -> Array:
-    """For each rotation, the faces' areas projected on the three coordinate planes, overlaps counted."""
+    """(n,): for each of `rotations` (n, 3, 3), the total area of the faces' projections on the coordinate planes.
+
+    Every face counts in full on all three planes, even where its projection overlaps that of another.
+    """
     return _projected_areas(np.ascontiguousarray(shape.area_vectors.T), rotations)
 
 
@@ -34,12 +42,12 @@ def fixed_rotations(count: int) -> Array:
 
 
 def _merged(vectors: Array) -> Array:
-    """(3, N): the sums of the area vectors within 3 × 32 × 32 bins of direction, either sign."""
+    """(3, N): the area vectors summed within 3 × 32 × 32 bins of direction. Opposite directions share a bin."""
     axis = np.abs(vectors).argmax(axis=1)
     turned = np.take_along_axis(vectors, (axis[:, None] + np.arange(3)) % 3, axis=1)
     row, column = np.rint(turned[:, 1:] / turned[:, :1] * 15 + 15).astype(np.int64).T
     bins = (axis * 32 + row) * 32 + column
-    sums = np.array([np.bincount(bins, part * np.sign(turned[:, 0])) for part in vectors.T])
+    sums = np.array([np.bincount(bins, coordinate * np.sign(turned[:, 0])) for coordinate in vectors.T])
     return np.ascontiguousarray(sums[:, sums.any(axis=0)])
 
 
@@ -74,8 +82,11 @@ def _turned(rotation: Array, turn: Array) -> Array:
 
 
 @vector_kernel
-def _probe(vectors: Array, start: Array, simplex: Array, corner: int, pull: float, out: Array) -> float:
-    """The cost at the middle of the other corners, plus `pull` times the way from there to `corner`."""
+def _trial_cost(vectors: Array, start: Array, simplex: Array, corner: int, pull: float, out: Array) -> float:
+    """The projected area at a trial point of Nelder–Mead, which is written to `out`.
+
+    The point is the centroid of the simplex's other corners, plus `pull` times the vector from there to `corner`.
+    """
     for axis in range(3):
         middle = (simplex[0, axis] + simplex[1, axis] + simplex[2, axis] + simplex[3, axis] - simplex[corner, axis]) / 3
         out[axis] = middle + pull * (simplex[corner, axis] - middle)
@@ -84,22 +95,25 @@ def _probe(vectors: Array, start: Array, simplex: Array, corner: int, pull: floa
 
 @vector_kernel
 def _descend(vectors: Array, start: Array, step: float, tolerance: float) -> Array:
-    """Nelder–Mead over the rotations near `start`. SciPy's spends far longer in Python than on the cost."""
+    """The rotation near `start` with the least projected area, by Nelder–Mead.
+
+    SciPy's implementation is not used, because it spends far longer in Python than on the cost function.
+    """
     simplex, costs = np.zeros((4, 3)), np.empty(4)
     trial, other = np.empty(3), np.empty(3)
     for corner in range(4):
         if corner:
             simplex[corner, corner - 1] = step
-        costs[corner] = _probe(vectors, start, simplex, corner, 1.0, trial)
+        costs[corner] = _trial_cost(vectors, start, simplex, corner, 1.0, trial)
     for _ in range(400):
         best, worst = int(costs.argmin()), int(costs.argmax())
         if costs[worst] - costs[best] < tolerance:
             break
-        cost = _probe(vectors, start, simplex, worst, -1.0, trial)
+        cost = _trial_cost(vectors, start, simplex, worst, -1.0, trial)
         beaten = (costs > cost).sum()
         if beaten == 4 or beaten < 2:
             pull = -2.0 if beaten == 4 else -0.5 if beaten == 1 else 0.5
-            other_cost = _probe(vectors, start, simplex, worst, pull, other)
+            other_cost = _trial_cost(vectors, start, simplex, worst, pull, other)
             if other_cost < cost:
                 cost, trial, other = other_cost, other, trial
         if cost < costs[worst]:

@@ -16,7 +16,10 @@ _OCTAHEDRON = np.array([[x, y, z] for x in (0, 3) for y in (1, 4) for z in (2, 5
 
 
 def camera(up: str, azimuth: float, elevation: float) -> Array:
-    """Rows: right, up and towards the viewer. `up` is "x", "y" or "z", and the angles are in degrees."""
+    """(3, 3): a camera, whose rows point right, up and towards the viewer.
+
+    `up` is the shape's vertical axis, "x", "y" or "z", and the angles are in degrees.
+    """
     azimuth, elevation = np.radians([azimuth, elevation])
     first, second, upward = np.roll(np.eye(3), -"xyz".index(up) - 1, axis=0)
     level = np.sin(azimuth) * first - np.cos(azimuth) * second
@@ -32,7 +35,11 @@ def render(shape: Shape, up: str, colour: tuple[float, float, float], pixels: in
 
 
 def shaded_views(shape: Shape, cameras: Array, pixels: int) -> Array:
-    """float32 (views, 2, pixels, pixels): each pixel's brightness on black, and how much of it the shape covers."""
+    """float32 (views, 2, pixels, pixels): orthographic views of the shape from `cameras` (views, 3, 3).
+
+    Channel 0 is each pixel's brightness on a black background, and channel 1 is the fraction of the pixel that the
+    shape covers. Each view is scaled so that the shape nearly fills it.
+    """
     shape = beads(shape.fitted()) if shape.is_cloud else shape.fitted()
     size, normals = pixels * _SUPERSAMPLING, shape.area_vectors / np.maximum(shape.areas, 1e-300)[:, None]
     views = np.zeros((len(cameras), 2, pixels, pixels), np.float32)
@@ -62,12 +69,15 @@ def _shade(faces: Array, normals: Array, towards: Array, light: Array, view: Arr
                     facing += normals[face, axis] * towards[axis]
                     lit += normals[face, axis] * light[axis]
                 row, column = (size - 1 - y) // _SUPERSAMPLING, x // _SUPERSAMPLING
-                view[0, row, column] += share * max(0.0, lit if facing > 0 else -lit)  # both sides are its front
+                view[0, row, column] += share * max(0.0, lit if facing > 0 else -lit)  # either side can be lit
                 view[1, row, column] += share
 
 
 def beads(cloud: Shape) -> Shape:
-    """A small octahedron for each point of a cloud of size 1."""
+    """A mesh with a small octahedron at each point of a cloud, so that the cloud can be drawn.
+
+    The longest side of the cloud's bounding box must be 1. A cloud of more than 30,000 points is subsampled.
+    """
     points = cloud.vertices
     if len(points) > _MOST_BEADS:
         points = points[np.random.default_rng(0).choice(len(points), _MOST_BEADS, replace=False)]

@@ -11,7 +11,10 @@ _GRID = 128
 
 
 def enclosed_volume(shape: Shape) -> float:
-    """NaN unless every edge has two faces. Exact, but for the overlap of bodies, which is measured along rays."""
+    """The volume that a mesh encloses, without its cavities, or NaN unless it is watertight and orientable.
+
+    The result is exact unless bodies overlap. The volume of an overlap is estimated along the lines of a grid.
+    """
     links = None if shape.is_cloud else topology(shape)
     if links is None or not (links.watertight and links.orientable):
         return np.nan
@@ -25,14 +28,14 @@ def enclosed_volume(shape: Shape) -> float:
     return float(max(0, volumes @ rays.weights[1:] - overlap * ((high - low).max() / (_GRID - 2)) ** 3))
 
 
-def _overlap(starts: Array, depths: Array, parts: Array, weights: Array) -> float:
-    """The length of ray that the sum over the parts counts too often."""
+def _overlap(starts: Array, depths: Array, pieces: Array, weights: Array) -> float:
+    """The total length of ray that is counted too often when the volumes of the pieces are simply added up."""
     line = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-    order = np.argsort(line * len(weights) + parts, kind="stable")
-    _, first, counts = np.unique((line * len(weights) + parts)[order], return_index=True, return_counts=True)
-    steps = np.empty(len(parts), np.int64)
-    steps[order] = (1 - 2 * ((np.arange(len(parts)) - np.repeat(first, counts)) % 2)) * np.repeat(
+    order = np.argsort(line * len(weights) + pieces, kind="stable")
+    _, first, counts = np.unique((line * len(weights) + pieces)[order], return_index=True, return_counts=True)
+    steps = np.empty(len(pieces), np.int64)
+    steps[order] = (1 - 2 * ((np.arange(len(pieces)) - np.repeat(first, counts)) % 2)) * np.repeat(
         1 - counts % 2, counts
     )
-    winding = np.cumsum(steps * weights[parts])[:-1]
+    winding = np.cumsum(steps * weights[pieces])[:-1]
     return float((winding - (winding > 0)) @ np.diff(depths))

@@ -1,4 +1,4 @@
-"""Solid voxels from polygon soup, and the measures that count them."""
+"""Solid voxels from polygon soup, and the measures that are computed by counting voxels."""
 
 import numpy as np
 from scipy import ndimage
@@ -10,20 +10,21 @@ from shapeseek.meshes.shape import Shape
 
 
 def shell_cells(shape: Shape, grid: int = 64) -> Array:
-    """bool (grid,) * 3: the cells that a face touches, once the longest side fills the grid."""
-    # Shrunk and nudged a little, so that rounding never decides for a face that lies on a cell's wall.
+    """bool (grid, grid, grid): the cells that a face touches, once the shape's longest side is scaled to the grid."""
+    # The shape is shrunk and shifted a little, so that no face lies exactly between two cells, where rounding would
+    # decide which of them it touches.
     fitted = shape.fitted(grid * (1 - 1e-4), (grid - 1) / 2 + 1e-5 * grid / 4)
     return touched_cells(fitted.vertices, fitted.faces, grid)
 
 
 def solid_cells(shell: Array) -> Array:
-    """The shell and all that it encloses. A leaky shell encloses nothing."""
+    """bool (n, n, n): the cells of `shell` and all those that it encloses. A shell with a gap encloses nothing."""
     regions, _ = ndimage.label(~np.pad(shell, 1))
     return (regions != regions[0, 0, 0])[1:-1, 1:-1, 1:-1]
 
 
 def discrete_compactness(solid: Array) -> float:
-    """Bribiesca's measure: 1 for a cube of cells, and less the more faces are exposed."""
+    """Bribiesca's compactness of the cells, bool (n, n, n): 1 for a cube, and less the more cell faces are exposed."""
     count = np.count_nonzero(solid)
     if count == 1:
         return 1.0
@@ -33,7 +34,10 @@ def discrete_compactness(solid: Array) -> float:
 
 
 def box_counting_dimension(cells: Array, sides: tuple[int, ...] = (1, 2, 4, 8)) -> float:
-    """Minus the slope of ln(occupied boxes) on ln(side). Each side divides the next, and the grid."""
+    """The fractal dimension of the cells, bool (n, n, n): minus the slope of ln(occupied boxes) against ln(side).
+
+    Each of the boxes' `sides` must divide the next one, and also n.
+    """
     counts = []
     for side, previous in zip(sides, (1, *sides), strict=False):
         step = side // previous
@@ -44,7 +48,7 @@ def box_counting_dimension(cells: Array, sides: tuple[int, ...] = (1, 2, 4, 8)) 
 
 
 def cell_convexity(solid: Array) -> float:
-    """The number of solid cells over the volume of the convex hull of their corners."""
+    """The number of solid cells, bool (n, n, n), divided by the volume of the convex hull of their corners."""
     corners = np.pad(solid, (0, 1))
     for axis in range(3):
         corners |= np.roll(corners, 1, axis)
