@@ -1,4 +1,4 @@
-"""Princeton's classification files. Their order of models is also the order of a distance matrix."""
+"""The Princeton Shape Benchmark's `.cla` files. The order of their models is also the order of a distance matrix."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,17 +7,20 @@ from urllib.parse import quote
 
 from shapeseek.core.errors import FileError
 
-ROOT = "0"
-UNCLASSIFIED = "-1"
+ROOT = "0"  # the parent that a file gives to its top-level classes
+UNCLASSIFIED = "-1"  # the class of models that belong to no class
 
 
 @dataclass(frozen=True)
 class Classification:
+    """The content of a `.cla` file: the models' classes, and the tree of classes."""
+
     labels: dict[str, str]  # the class of each model, in the file's order
     parents: dict[str, str]  # the parent of each class that has one
 
 
 def read_cla(path: Path) -> Classification:
+    """Read a `.cla` file. Raises `FileError` if it cannot be read, or is malformed or inconsistent."""
     try:
         words = path.read_text(encoding="utf-8-sig").split()
     except OSError as error:
@@ -62,7 +65,10 @@ def read_cla(path: Path) -> Classification:
 
 
 def cla_text(ids: Iterable[str], labels: Iterable[str]) -> str:
-    """A flat classification, in order of appearance. Names are percent-encoded, as the format splits on blanks."""
+    """The text of a `.cla` file in which each id has its label as its class, and no class has a parent.
+
+    The classes are in order of first appearance. Names are percent-encoded, because the format splits on blanks.
+    """
     members: dict[str, list[str]] = {}
     for name, label in zip(ids, labels, strict=True):
         members.setdefault(quote(label), []).append(quote(name))

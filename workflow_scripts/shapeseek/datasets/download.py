@@ -25,7 +25,11 @@ _CHUNK = 2**20
 
 
 def fetch(source: Source, folder: Path, progress: TextIO) -> None:
-    """Make `folder` from the archive that the user put beside it, or else from the address."""
+    """Make the data set's `folder` from its archive, unless the folder exists. Progress bars go to `progress`.
+
+    An archive that the user has put beside the folder is used if there is one, and otherwise it is downloaded. A
+    failure raises `UserError`, with instructions for getting the data by hand.
+    """
     if folder.exists():
         return
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -64,7 +68,7 @@ def fetch(source: Source, folder: Path, progress: TextIO) -> None:
 
 @contextmanager
 def _scratch_beside(folder: Path) -> Iterator[str]:
-    """A temporary folder, once any that a killed download left has been removed."""
+    """Yield a temporary folder beside `folder`, under a lock. Any that a killed download left are removed first."""
     prefix, lock = f".{folder.name}.part-", folder.with_name(f".{folder.name}.lock")
     try:
         with FileLock(lock):
@@ -98,7 +102,7 @@ def _verify(archive: Path, checksum: str) -> None:
 
 
 def _unpack(archive: Path, target: Path, progress: TextIO) -> None:
-    """Neither branch lets a member land outside `target`."""
+    """Unpack a zip or tar archive. In neither format can a member be written outside `target`."""
     if zipfile.is_zipfile(archive):
         with zipfile.ZipFile(archive) as package:
             members = [item for item in package.infolist() if not any(map(is_litter, Path(item.filename).parts))]

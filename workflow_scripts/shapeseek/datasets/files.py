@@ -12,25 +12,33 @@ from pathlib import Path
 from shapeseek.core.errors import FileError
 from shapeseek.meshes.suffixes import DATASET_SUFFIXES
 
-INDEX_MARK = "shapeseek-index.json"  # a folder with this file is an index, and no part of a collection
+INDEX_MARK = "shapeseek-index.json"  # a folder with this file is an index, and is not searched for shapes
 _BROKEN_LINK = "a link that leads nowhere"
 
 
 @dataclass(frozen=True)
 class Survey:
-    """Names are relative paths with slashes. Bytes in them that are no Unicode are escaped."""
+    """The files that were found in a folder tree, and the places that could not be searched.
 
-    files: dict[str, str] = field(default_factory=dict)  # the path of each name, as the system spells it
+    Both are keyed by name. A name is a relative path with forward slashes, in which bytes that are not valid Unicode
+    are escaped.
+    """
+
+    files: dict[str, str] = field(default_factory=dict)  # each name's relative path, as the file system spells it
     unreachable: dict[str, str] = field(default_factory=dict)  # folders and links that cannot be followed, and why
 
 
 def is_litter(name: str) -> bool:
-    """Hidden files, and what macOS adds to archives."""
+    """Whether a file or folder of this name should be ignored: it is hidden, or macOS has added it to an archive."""
     return name.startswith(".") or name == "__MACOSX"
 
 
 def survey(folder: Path, suffixes: tuple[str, ...], exclude: Sequence[str] = ()) -> Survey:
-    """Links are followed unless they lead to a folder above or to one already seen, so each folder counts once."""
+    """Find the files under `folder` that have one of these lower-case suffixes, sorted by name.
+
+    Hidden files, indexes within the folder and paths that match a glob pattern in `exclude` are skipped. Symbolic links
+    are followed, unless they lead to a folder above `folder` or to one already seen, so each folder counts once.
+    """
     found, patterns = Survey(), [_folded(pattern).replace("\\", "/") for pattern in exclude]
     real = folder.resolve()
     seen = {_identity(above) for above in real.parents}
@@ -55,7 +63,8 @@ def survey(folder: Path, suffixes: tuple[str, ...], exclude: Sequence[str] = ())
             if item.is_dir(follow_symlinks=False):
                 pending.append(f"{path}/")
             elif item.is_symlink() and os.path.isdir(item):  # noqa: PTH112 - the methods raise on a link to itself
-                pending.appendleft(f"{path}/")  # last, so that a folder goes by its own name if it has one here
+                # Links are visited last, so that a folder that is also reached directly keeps its own name.
+                pending.appendleft(f"{path}/")
             elif item.name.lower().endswith(suffixes):
                 found.files[_name(path)] = path
             elif item.is_symlink() and not os.path.exists(item):  # noqa: PTH110
@@ -64,12 +73,15 @@ def survey(folder: Path, suffixes: tuple[str, ...], exclude: Sequence[str] = ())
 
 
 def shape_files(folder: Path, suffixes: tuple[str, ...] = DATASET_SUFFIXES) -> dict[str, Path]:
-    """The files by their names, sorted."""
+    """The path of each shape file under `folder`, by its name and sorted. It raises as `checked_survey` does."""
     return {name: folder / path for name, path in checked_survey(folder, suffixes).files.items()}
 
 
 def checked_survey(folder: Path, suffixes: tuple[str, ...]) -> Survey:
-    """A folder that cannot be read is an error, and so is finding no file."""
+    """As `survey`, but raises `FileError` if a subfolder cannot be read or no file is found.
+
+    A broken link is not an error.
+    """
     found = survey(folder, suffixes)
     for name, reason in found.unreachable.items():
         if reason != _BROKEN_LINK:
@@ -80,7 +92,10 @@ def checked_survey(folder: Path, suffixes: tuple[str, ...]) -> Survey:
 
 
 def shard_of(name: str, shards: int) -> int:
-    """By the file's relative path alone, so that a new or removed file disturbs no other shard."""
+    """The shard, from 0 to `shards` − 1, that a file belongs to.
+
+    It depends only on the file's relative path, so adding or removing a file changes no other shard.
+    """
     return int.from_bytes(hashlib.sha256(name.encode()).digest()[:4], "big") % shards
 
 
@@ -98,12 +113,12 @@ def _folded(text: str) -> str:
 
 
 def _is_excluded(path: str, patterns: list[str]) -> bool:
-    """A pattern matches the whole path or any tail of it, and only the whole if it starts with / or ./ ."""
-    parts = path.split("/")
+    """Whether a pattern matches the path or its last few segments. One that starts with / or ./ must match it all."""
+    segments = path.split("/")
     for pattern in patterns:
         is_rooted = pattern.startswith(("/", "./"))
         plain = pattern.removeprefix("./").removeprefix("**/").strip("/")
-        tails = [path] if is_rooted else ["/".join(parts[first:]) for first in range(len(parts))]
+        tails = [path] if is_rooted else ["/".join(segments[first:]) for first in range(len(segments))]
         if any(tail == plain or fnmatchcase(tail, plain) for tail in tails):
             return True
     return False

@@ -16,16 +16,20 @@ from shapeseek.core.errors import FileError
 from shapeseek.meshes.suffixes import SUFFIXES
 from shapeseek.core.messages import counted
 
-FOLDERS = "folders"
+FOLDERS = "folders"  # the source of labels that means "each file's class is the name of its folder"
 _DELIMITERS = ",;\t|"
 _LABEL_HEADINGS = {"label", "labels", "class", "classes", "category", "family", "type", "kind", "group"}
 _log = logging.getLogger(__name__)
 
-Rows = list[tuple[int, list[str]]]  # each with its line
+Rows = list[tuple[int, list[str]]]  # the rows of a table, each as its line number and its cells
 
 
 def read_labels(source: str, names: Collection[str]) -> dict[str, str]:
-    """The label of each name that has one. `source` is "folders" or a file."""
+    """The label of each of `names`, the files' relative paths, that has one.
+
+    `source` is "folders", or the path of a CSV or `.cla` file. A table's delimiter, its column of files and its column
+    of labels are detected.
+    """
     if source == FOLDERS:
         return {name: label for name in names if (label := class_and_split(name)[0])}
     path = Path(source)
@@ -33,7 +37,7 @@ def read_labels(source: str, names: Collection[str]) -> dict[str, str]:
 
 
 def _from_cla(path: Path, files: Collection[str]) -> dict[str, str]:
-    """A model's id is its file's name, or the number that ends it, as in m12.off."""
+    """Labels from a `.cla` file. A model's id is its file's name, or the number at the end of that, as in m12.off."""
     numbers = {name: found[1] for name in files if (found := re.search(r"(\d+)$", PurePosixPath(name).stem))}
     holders = Counter(numbers.values())
     names = Names((name, numbers[name]) if holders[numbers.get(name, "")] == 1 else (name,) for name in files)
@@ -52,7 +56,8 @@ def _from_table(path: Path, files: Collection[str]) -> dict[str, str]:
     names = Names((name,) for name in files)
     hits: Counter[tuple[int, int]] = Counter()
     for number, rows in enumerate(tables):
-        # Different names count, so a class that happens to be a file's name too does not pass for the file column.
+        # The file column is the one that names the most files. Only distinct cells count, so that a column of labels
+        # does not win because one class happens to have the name of a file.
         cells = {(column, cell) for _, row in rows if len(row) > 1 for column, cell in enumerate(row)}
         hits.update((number, column) for column, cell in sorted(cells) if cell and cell in names)
     if not hits:
@@ -91,7 +96,10 @@ def _label_column(path: Path, above: Rows, rows: Rows, file_column: int) -> int:
 
 
 def _matched(path: Path, rows: list[tuple[str, str, str]], names: Names) -> dict[str, str]:
-    """Each row is where it stands, a file's name and its label. A file that has gone since is no error."""
+    """The label of each file, from rows of (a place to quote in messages, a file's name, its label).
+
+    A row whose file is not in the collection gives only a warning, since the file may have been removed.
+    """
     labels: dict[str, str] = {}
     spellings: dict[str, str] = {}
     unknown = [f"{place}: {name!r}" for place, name, _ in rows if name not in names]
@@ -111,6 +119,6 @@ def _matched(path: Path, rows: list[tuple[str, str, str]], names: Names) -> dict
 
 
 def given_labels(labels: Mapping[str, object], names: Collection[str]) -> dict[str, str]:
-    """Labels from a program, by any name that a file answers to."""
+    """The label of each of `names` that has one in a caller's mapping, whose keys may be any that `Names` accepts."""
     rows = [("an entry", str(name), str(label)) for name, label in labels.items()]
     return _matched(Path("labels"), rows, Names((name,) for name in names))

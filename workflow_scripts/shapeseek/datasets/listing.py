@@ -11,21 +11,25 @@ from shapeseek.datasets.cla import read_cla
 from shapeseek.datasets.files import shape_files
 from shapeseek.core.errors import FileError
 
-TRAIN, TEST, QUERY = "train", "test", "query"
+TRAIN, TEST, QUERY = "train", "test", "query"  # the names of the splits
 
 
 @dataclass(frozen=True)
 class Layout:
+    """Where a data set's files are, and how to find their classes and their splits."""
+
     folder: Path
     classes: dict[str, str] = field(default_factory=dict)  # a `.cla` file for "train" and "test", or one for "all"
     stem: str = "{id}"  # how a file is named after its id in a `.cla` file
-    random_split: bool = False  # even where the folders or `.cla` files give a split
+    random_split: bool = False  # split at random, even where the folders or `.cla` files give a split
     split_seed: int = 0
     queries: str = ""  # a folder of queries. All other shapes are then the database, and there are no classes.
-    without_training: bool = False
+    without_training: bool = False  # leave the training split out of the listing
 
 
 class Entry(NamedTuple):
+    """One shape of a data set. Its `id` is its id in a `.cla` file, or else its relative path."""
+
     id: str
     file: str  # relative to the folder; empty for a model that a `.cla` file lists but the folder lacks
     label: str
@@ -34,22 +38,25 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
+    """The shapes of a data set, and the tree of their classes."""
+
     entries: list[Entry]
-    parents: dict[str, str]
-    files: int = 0  # in all splits
+    parents: dict[str, str]  # the parent of each class that has one
+    files: int = 0  # the number of shape files in all splits, including any that `entries` leaves out
 
 
 def list_dataset(layout: Layout) -> Listing:
+    """List a data set's shapes. If it has no split of its own, a random third of each class becomes the test split."""
     listing = _with_splits(layout)
     entries = [entry for entry in listing.entries if not (layout.without_training and entry.split == TRAIN)]
     return Listing(entries, listing.parents, sum(bool(entry.file) for entry in listing.entries))
 
 
 def class_and_split(name: str) -> tuple[str, str]:
-    """From a path `<class>/…`, `<class>/<split>/…` or `<split>/<class>/…`. Either may be empty."""
+    """The class and the split in a path `<class>/…`, `<class>/<split>/…` or `<split>/<class>/…`. Either may be ""."""
     folders = name.split("/")[:-1]
-    split = next((part for part in folders[:2] if part.lower() in (TRAIN, TEST)), "")
-    return next((part for part in folders if part != split), ""), split.lower()
+    split = next((segment for segment in folders[:2] if segment.lower() in (TRAIN, TEST)), "")
+    return next((segment for segment in folders if segment != split), ""), split.lower()
 
 
 def _with_splits(layout: Layout) -> Listing:
@@ -107,7 +114,7 @@ def _from_cla(layout: Layout, files: dict[str, Path]) -> Listing:
 
 
 def _random_thirds(entries: list[Entry], seed: int) -> list[Entry]:
-    """A third of each class for testing (Wang et al., section 4.1), the same on every platform."""
+    """Put a third of each class in the test split (Wang et al., section 4.1), the same third on every platform."""
     members = defaultdict(list)
     for entry in entries:
         members[entry.label].append(entry.id)

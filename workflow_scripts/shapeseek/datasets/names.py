@@ -9,9 +9,10 @@ from shapeseek.core.errors import FileError
 
 
 class Names:
-    """A shape answers to its aliases, and to any tail of its path with or without the suffix.
+    """A look-up from the names that a user may write for a shape to the shape's relative path.
 
-    Letter case counts only where it tells two shapes apart.
+    A shape can be named by one of its aliases, by its path, or by the last segments of its path, with or without the
+    suffix. Letter case matters only where it tells two shapes apart.
     """
 
     def __init__(self, shapes: Iterable[tuple[str, ...]]) -> None:
@@ -21,9 +22,9 @@ class Names:
         self._folded: dict[str, set[str]] = defaultdict(set)
         for path, *aliases in shapes:
             self._exact |= {_plain(name): path for name in (path, *aliases)}
-            parts = _plain(path).split("/")
-            for first in range(len(parts)):
-                tail = "/".join(parts[first:])
+            segments = _plain(path).split("/")
+            for first in range(len(segments)):
+                tail = "/".join(segments[first:])
                 for name in (tail, tail.removesuffix(PurePosixPath(tail).suffix)):
                     self._tails[name].add(path)
                     self._folded[name.casefold()].add(path)
@@ -32,7 +33,10 @@ class Names:
         return bool(self._matches(name))
 
     def find(self, name: str, source: Path) -> str:
-        """The relative path of the one shape that `name`, from the file `source`, can mean."""
+        """The relative path of the shape that `name` means.
+
+        If it matches no shape or several, this raises `FileError` for `source`, the file in which the name was written.
+        """
         matches = sorted(self._matches(name))
         if len(matches) != 1:
             problem = f"could be {matches[0]} or {matches[1]}" if matches else "is no shape of the data set"
@@ -40,9 +44,9 @@ class Names:
         return matches[0]
 
     def _matches(self, name: str) -> set[str]:
-        parts = _plain(name).split("/")
-        for first in range(len(parts)):  # the name may carry the folders above the data set's
-            tail = "/".join(parts[first:])
+        segments = _plain(name).split("/")
+        for first in range(len(segments)):  # the name may start with folders above the data set's own
+            tail = "/".join(segments[first:])
             if tail in self._exact:
                 return {self._exact[tail]}
             if tail in self._tails and first == 0:

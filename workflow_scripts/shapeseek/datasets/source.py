@@ -7,19 +7,22 @@ from urllib.parse import urlsplit
 
 @dataclass(frozen=True)
 class Source:
+    """Where to download a data set's archive, and what to take from it."""
+
     url: str = ""
     checksum: str = ""  # "algorithm:digits"
-    inside: str = ""  # the archive's folder that becomes the data set's
-    by_hand: str = ""  # what to do where there is no address
+    inside: str = ""  # the folder within the archive that becomes the data set's folder
+    by_hand: str = ""  # tells the user how to get a data set that has no URL
 
     def archive_beside(self, folder: Path) -> Path | None:
-        """Where the user may put an archive that they fetched themselves."""
+        """Where the user may put an archive that they fetched themselves, or None if the URL names no file."""
         name = PurePosixPath(urlsplit(self.url).path).name
         return folder.parent / name if name else None
 
     def instructions(self, folder: Path) -> str:
+        """Sentences for an error message, which tell the user how to get the data set into `folder` by hand."""
         if not self.url:
             place = f"Put its files in {folder}, or set data_root to the folder that holds {folder.name}."
             return f"{self.by_hand} {place}".strip()
-        part = f"its folder {self.inside}" if self.inside else "it"
-        return f"Fetch {self.url} yourself and save it as {self.archive_beside(folder)}, or unpack {part} as {folder}."
+        what = f"its folder {self.inside}" if self.inside else "it"
+        return f"Fetch {self.url} yourself and save it as {self.archive_beside(folder)}, or unpack {what} as {folder}."

@@ -1,4 +1,8 @@
-"""The graded measures of SHREC 2006. A gain is 2 (highly relevant, HR), 1 (marginally) or 0; R counts 1 and 2."""
+"""The graded measures of SHREC 2006.
+
+An item's gain for a query is 2 if it is highly relevant, 1 if it is marginally relevant, and else 0. Measures that end
+in HR count only the highly relevant items, and those that end in -R count both kinds.
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -10,6 +14,8 @@ from shapeseek.core.errors import UserError
 from shapeseek.evaluation.princeton import discounts
 from shapeseek.evaluation.ranking import Distances, rankings
 
+# Average precision, first tier, second tier, dynamic average recall, and the normalised cumulated gain of the first 25
+# items, without and with a discount.
 GRADED_MEASURES = ("AP-HR", "FT-HR", "ST-R", "DAR", "NCG@25", "NDCG@25")
 _DEPTH = 25
 
@@ -17,7 +23,10 @@ Gains = Callable[[Array], Array]  # from the numbers of some queries (Q,) to the
 
 
 def graded_scores(gains: Array) -> Array:
-    """(6,) fractions, for the gains of one whole ranked list. The HR measures are NaN if no item has gain 2."""
+    """(6,): the `GRADED_MEASURES` as fractions, from the gains (N,) of one whole ranked list.
+
+    The HR measures are NaN if no item has the gain 2.
+    """
     ideal = np.sort(gains)[::-1]
     high, relevant = np.count_nonzero(gains == 2), np.count_nonzero(gains)
     high_ranks = np.flatnonzero(gains == 2) + 1
@@ -35,7 +44,10 @@ def graded_scores(gains: Array) -> Array:
 
 
 def mean_graded_scores(rankings: Iterable[tuple[Array, Array]], gains: Gains) -> dict[str, float]:
-    """The means in percent, over the queries that have a relevant item."""
+    """The mean of each measure in percent, over the queries that have a relevant item.
+
+    `rankings` holds blocks of query numbers and their ranked items, as `evaluation.ranking.rankings` yields them.
+    """
     scores = [
         graded_scores(row)
         for block, order in rankings
@@ -51,13 +63,19 @@ def mean_graded_scores(rankings: Iterable[tuple[Array, Array]], gains: Gains) ->
 def evaluate_by_tree(
     distances: Distances, labels: Array, parents: dict[str, str], seed: int | None
 ) -> dict[str, float]:
-    """Each shape against all others, graded by the class tree."""
+    """The mean graded scores when each classified shape is a query against all others, with gains from `tree_gains`.
+
+    `labels` (N,) are the shapes' classes. `seed` shuffles ties, and None leaves them in index order.
+    """
     lists = rankings(distances, np.flatnonzero(labels != UNCLASSIFIED), len(labels), seed)
     return mean_graded_scores(lists, tree_gains(labels, parents))
 
 
 def tree_gains(labels: Array, parents: dict[str, str]) -> Gains:
-    """Gain 2 within a class, and 1 between classes with the same parent. The root is nobody's parent."""
+    """The gains for shapes with these `labels` (N,): 2 within a class, and 1 between classes with the same parent.
+
+    The root does not count as a parent, so two top-level classes are not relevant to each other.
+    """
     names, classes = np.unique(labels, return_inverse=True)
     families = np.unique(
         [f"parent {parents[name]}" if name in parents else name for name in names], return_inverse=True

@@ -13,7 +13,11 @@ _BLOCK = 512
 
 
 def read_matrix(path: Path, size: int) -> Distances:
-    """The file is mapped, and each row is checked as it is used."""
+    """A function that gives rows of the `size` × `size` matrix in a file.
+
+    The file is memory-mapped, so a row is checked for NaN only when it is read. Both that and a wrong file size raise
+    `FileError`.
+    """
     try:
         found = path.stat().st_size
         if found != 4 * size * size or size == 0:
@@ -33,6 +37,7 @@ def read_matrix(path: Path, size: int) -> Distances:
 
 
 def write_matrix(path: Path, distances: Distances, size: int) -> None:
+    """Write the distances between `size` shapes to a file atomically, computing a block of rows at a time."""
     with replacing(path) as temporary, temporary.open("wb") as file:
         for first in range(0, size, _BLOCK):
             file.write(distances(np.arange(first, min(first + _BLOCK, size))).astype("<f4").tobytes())

@@ -10,38 +10,42 @@ from shapeseek.datasets.cla import UNCLASSIFIED
 from shapeseek.core.errors import UserError
 from shapeseek.evaluation.ranking import Distances, rankings
 
+# Nearest neighbour, first tier, second tier, E-measure, discounted cumulative gain and mean average precision.
 MEASURES = ("NN", "FT", "ST", "E", "DCG", "mAP")
-RECALLS = np.arange(1, 21) / 20
+RECALLS = np.arange(1, 21) / 20  # the recalls at which the precision-recall curve is sampled
 _E_DEPTH = 32
 _LEAST_CLASS = 3
 
 
 @dataclass(frozen=True)
 class Retrieval:
+    """The scores and the precision-recall curve of each query, with the query's class."""
+
     scores: Array  # (queries, 6) fractions, in the order of MEASURES
     precisions: Array  # (queries, 20) at RECALLS; NaN below the recall of the query's first hit
     labels: Array  # (queries,)
 
     def means(self, classes: Collection[str] | None = None) -> dict[str, float]:
-        """The mean over all queries, or over those of some classes, in percent."""
+        """The mean of each measure in percent, over all queries or over those of the given classes."""
         scores = self.scores if classes is None else self.scores[np.isin(self.labels, list(classes))]
         return dict(zip(MEASURES, (100 * scores.mean(axis=0)).tolist(), strict=True))
 
     def curve(self) -> Array:
-        """(20,): the mean precision at RECALLS, and NaN where no query counts."""
+        """(20,): the mean precision at RECALLS, or NaN at a recall at which no query has a precision."""
         counts = np.isfinite(self.precisions).sum(axis=0)
         return np.where(counts > 0, np.nansum(self.precisions, axis=0) / np.maximum(counts, 1), np.nan)
 
 
 def discounts(ranks: Array) -> Array:
-    """Ranks count from 1, and the first two weigh the same."""
+    """The weights 1 / log₂(rank) of the discounted cumulative gain. Ranks count from 1, and the first two weigh 1."""
     return 1 / np.log2(np.maximum(ranks, 2))
 
 
 def evaluate(distances: Distances, labels: Array, seed: int | None) -> Retrieval:
-    """Rank all other shapes for each shape. `seed` shuffles ties, and None leaves them in index order.
+    """Score each shape as a query against all other shapes, whose classes are `labels` (N,).
 
-    Shapes in classes of one or two, or in the class "-1", stay in the lists but are no queries.
+    `seed` shuffles ties, and None leaves them in index order. Shapes in a class of only one or two, or in the class
+    "-1", appear in the ranked lists but are not used as queries.
     """
     _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     queries = np.flatnonzero((sizes[classes] >= _LEAST_CLASS) & (labels != UNCLASSIFIED))

@@ -9,19 +9,20 @@ from shapeseek.core.arrays import Array
 Distances = Callable[[Array], Array]  # from the numbers of some queries (Q,) to their rows of the matrix (Q, N)
 
 _BLOCK_ENTRIES = 2**25
-_SORTED_ENTRIES = 2**16  # at a time, within the processor's cache
+_SORTED_ENTRIES = 2**16  # this many distances are sorted at a time, so that they fit in the processor's cache
 
 
 def ranked(distances: Array, generator: np.random.Generator | None) -> Array:
-    """(Q, N): the items, nearest first. Ties fall by a shuffle drawn afresh for each query or, without one, by index.
+    """(Q, N): the numbers of the items for each row of `distances` (Q, N), nearest first.
 
-    File order follows the classes, so index order would flatter or punish any code with many ties.
+    Ties are broken by a shuffle that `generator` draws afresh for each query, or by index if it is None. Files are
+    ordered by class, so breaking ties by index would bias the scores of any code that has many ties.
     """
     shuffle = np.broadcast_to(np.arange(distances.shape[1]), distances.shape)
     if generator is not None:
         shuffle = generator.permuted(shuffle, axis=1)
-    # Sorting numbers is several times faster than a stable argsort. So a distance gives up its last bits, far below
-    # its precision, to its place in the shuffle.
+    # Sorting integers is several times faster than a stable argsort. So each distance becomes an integer key, whose
+    # last bits, far below the distance's precision, are replaced by the item's position in the shuffle.
     bits = (np.take_along_axis(distances, shuffle, axis=1) + np.float64(0)).view(np.int64)
     places = (1 << distances.shape[1].bit_length()) - 1
     keys = (bits ^ ((bits >> 63) & np.iinfo(np.int64).max)) & ~places | np.arange(distances.shape[1])
@@ -32,7 +33,10 @@ def ranked(distances: Array, generator: np.random.Generator | None) -> Array:
 def rankings(
     distances: Distances, queries: Array, items: int, seed: int | None, *, among_items: bool = True
 ) -> Iterator[tuple[Array, Array]]:
-    """Blocks of (query numbers, their ranked items). A query that is `among_items` is left out of its own list."""
+    """Yield blocks of query numbers (B,) and their ranked lists (B, items), with ties shuffled by `seed` if given.
+
+    If the queries are `among_items`, each is left out of its own list, which then has `items` − 1 entries.
+    """
     generator = None if seed is None else np.random.default_rng(seed)
     size = max(1, _BLOCK_ENTRIES // items)
     for first in range(0, len(queries), size):

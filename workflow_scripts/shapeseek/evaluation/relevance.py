@@ -14,10 +14,10 @@ _GRADE = re.compile(r"[012]([.,]0+)?(e\+?0+)?", re.IGNORECASE)
 
 
 def read_relevance(path: Path, queries: list[str], items: list[str]) -> Array:
-    """int8 (queries, items): the grades, and 0 for a pair that is not listed. Shapes go by their relative paths.
+    """int8 (queries, items): the grades in a file, with 0 for a pair that it does not list.
 
-    Cells are split by commas, semicolons, tabs or blanks. Titles and a header may stand above the first pair, and
-    further columns are ignored.
+    `queries` and `items` are the shapes' relative paths. Cells are separated by commas, semicolons, tabs or blanks.
+    Titles and a header may stand above the first pair, and further columns are ignored.
     """
     query_names, item_names = Names((name,) for name in queries), Names((name,) for name in items)
     row_of, column_of = ({name: number for number, name in enumerate(names)} for names in (queries, items))
@@ -41,7 +41,10 @@ def read_relevance(path: Path, queries: list[str], items: list[str]) -> Array:
 
 
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
-    """The numbered lines that are neither empty nor comments, by the separator that gives most lines three cells."""
+    """The number and the cells of each line that is neither empty nor a comment.
+
+    The separator is the one that gives the most lines at least three cells.
+    """
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
         readings = [
