@@ -18,7 +18,11 @@ _RAY_GRID = 64
 
 
 def volume_convexity(shape: Shape, solid: Array) -> float:
-    """Volume over the volume of the convex hull: exact for a watertight mesh, else from its `solid` cells."""
+    """A mesh's volume divided by the volume of its convex hull.
+
+    It is computed exactly for a watertight, orientable mesh. For any other, it is estimated from the mesh's `solid`
+    voxels, bool (n, n, n).
+    """
     links = topology(shape)
     if not (links.watertight and links.orientable):
         return cell_convexity(solid)
@@ -35,7 +39,8 @@ def volume_convexity(shape: Shape, solid: Array) -> float:
 def projection_convexity(shape: Shape, rectilinear_pose: Array) -> float:
     """The least ratio, over rotations, of the six silhouettes to the projected areas of all faces (Lian et al. 2012).
 
-    Fixed rotations compete at low resolution. The best few, and the most rectilinear pose, are measured in full.
+    A fixed set of rotations is first measured at low resolution. The best few of them are then measured at full
+    resolution, together with `rectilinear_pose`, the matrix (3, 3) that `rectilinearity` returns.
     """
     rotations = fixed_rotations(_ROTATIONS)
     rough = _ratios(shape, rotations, _ROUGH_PIXELS)

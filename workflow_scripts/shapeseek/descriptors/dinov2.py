@@ -1,6 +1,7 @@
-"""DINOv2 (Oquab et al. 2023) for grey images of one size, straight from its published weights.
+"""DINOv2 (Oquab et al. 2023) for grey images of one size, run directly from its published weights.
 
-Importing transformers would cost each worker several seconds; a test holds this to its results.
+The transformers library is not used, because importing it would cost each worker several seconds. A test checks that
+both give the same results.
 """
 
 import json
@@ -15,6 +16,11 @@ _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's
 
 
 class VisionModel:
+    """DINOv2's vision transformer, for inference on square images with `pixels` on a side.
+
+    `folder` holds the published `config.json` and `model.safetensors`. The layers' matrix products run in `dtype`.
+    """
+
     def __init__(self, folder: Path, pixels: int, dtype: torch.dtype, device: torch.device | str = "cpu") -> None:
         config = json.loads((folder / "config.json").read_text())
         weights = {name: tensor.to(device) for name, tensor in load_file(folder / "model.safetensors").items()}
@@ -24,7 +30,8 @@ class VisionModel:
         )
         self._dtype = dtype
 
-        # Grey repeats in all three channels, so their normalisation and sum fold into the first layer.
+        # A grey image has the same value in all three channels, so normalising the channels and summing over them can
+        # be folded into the weights of the first layer.
         kernel = weights["embeddings.patch_embeddings.projection.weight"] / deviation[:, None, None]
         bias = weights["embeddings.patch_embeddings.projection.bias"] - kernel.sum(dim=(2, 3)) @ mean
         self._kernel = kernel.sum(dim=1).flatten(1)
@@ -58,7 +65,7 @@ class VisionModel:
 
         def pair(*names: str) -> tuple[Tensor, Tensor]:
             weight, bias = (
-                torch.cat([weights[f"{prefix}{name}.{part}"] for name in names]) for part in ("weight", "bias")
+                torch.cat([weights[f"{prefix}{name}.{kind}"] for name in names]) for kind in ("weight", "bias")
             )
             return weight, bias
 

@@ -15,7 +15,10 @@ _DISTANCE_BINS, _ANGLE_BINS = 64, 4
 
 
 def d2(shape: Shape, *, points: int) -> Array:
-    """(64,): distances from 0 to three times their mean, and any longer ones in the last bin."""
+    """(64,): the histogram of the distances between all pairs of `points` points of a mesh or a cloud.
+
+    The bins cover 0 to three times the mean distance, and the last one also takes any longer distances.
+    """
     shape = centred(shape)
     if shape.is_cloud:
         positions = np.random.default_rng(0).permutation(shape.vertices)[:points]
@@ -26,12 +29,16 @@ def d2(shape: Shape, *, points: int) -> Array:
 
 
 def aad(shape: Shape, *, points: int) -> Array:
-    """(256,): 64 bins of distance, half of them below the mean, by 4 bins of the normals' absolute cosine."""
+    """(256,): the joint histogram of distance and angle over all pairs of `points` points of a mesh.
+
+    It has 64 bins of distance, half of them below the mean. Each is split into 4 bins of the absolute cosine between
+    the two normals.
+    """
     shape.require_surface("AAD")
     positions, normals = surface_points(centred(shape), points)
     distances = pdist(positions)
     fractions = np.interp(distances, [distances.min(), distances.mean(), distances.max()], [0, 0.5, 1])
-    # The small term keeps the cosine of 60°, which many parts have, off the wall between two bins.
+    # Many parts have faces at 60°, whose cosine is exactly on the border of two bins. The small term moves it off.
     cosines = np.abs(1 - pdist(normals, "sqeuclidean") / 2) + 1e-6
     cells = _bins(fractions, _DISTANCE_BINS) * _ANGLE_BINS + _bins(cosines, _ANGLE_BINS)
     return _shares(cells, _DISTANCE_BINS * _ANGLE_BINS)

@@ -20,10 +20,13 @@ def fourier(shape: Shape, *, block: int) -> Array:
 
 
 def low_frequencies(field: Array, block: int) -> Array:
-    """The centre of `fftshift(fftn(field, norm="forward"))`, without the work for all that lies around it."""
+    """complex (block, block, block): the centre of `fftshift(fftn(field, norm="forward"))`, for float32 (n, n, n).
+
+    Only these frequencies are computed, which is less work than the whole transform.
+    """
     size = len(field)
     frequencies = np.arange(block) - block // 2
     waves = (np.exp(-2j * np.pi * np.outer(np.arange(size), frequencies) / size) / size).astype(np.complex64)
-    # Real times complex, as one real product.
+    # Viewing the complex waves as pairs of floats turns the product of real and complex into one real matrix product.
     along_z = (field.reshape(-1, size) @ waves.view(np.float32)).view(np.complex64).reshape(size, size, block)
     return np.tensordot(waves.T, waves.T @ along_z, axes=1)

@@ -19,12 +19,13 @@ _COSINES, _WEIGHTS = np.polynomial.legendre.leggauss(_GRID)
 
 
 def spherical_harmonics(shape: Shape) -> Array:
-    """(512,), of unit length: the energy of 16 degrees on 32 spheres, of a Gaussian of the distance to the surface.
+    """(512,), of unit length: the energies of 16 harmonic degrees on each of 32 concentric spheres.
 
-    Invariant to rotation, translation, scale and the direction of normals.
+    The function that is expanded on the spheres is a Gaussian of the distance to the surface. Invariant to rotation,
+    translation, scale and the direction of normals.
     """
     shape.require_surface("the spherical-harmonic descriptor")
-    # Turning the shape first makes its voxels, and not only the energies, the same in any pose.
+    # The energies are invariant to rotation, but the voxels are not. Posing the shape first makes them the same too.
     shape, variances, _ = principal_pose(shape)
     vertices = shape.vertices * (_GRID / 4 / np.sqrt(variances.sum())) + (_GRID - 1) / 2 + 1e-4
     cells = np.argwhere(touched_cells(vertices, shape.faces, _GRID)).astype(np.float32, order="C")
@@ -35,7 +36,7 @@ def spherical_harmonics(shape: Shape) -> Array:
 
 
 def sphere_directions() -> Array:
-    """(3, 64, 64): Gauss–Legendre latitudes by even longitudes."""
+    """(3, 64, 64): the x, y and z of unit vectors at 64 Gauss–Legendre latitudes and 64 evenly spaced longitudes."""
     sines, longitudes = np.sqrt(1 - _COSINES**2)[:, None], np.arange(_GRID) * 2 * np.pi / _GRID
     return np.array(np.broadcast_arrays(sines * np.cos(longitudes), sines * np.sin(longitudes), _COSINES[:, None]))
 
@@ -44,7 +45,7 @@ def degree_energies(samples: Array) -> Array:
     """(spheres, 16): √(Σ_m |c_lm|²) of real functions sampled (spheres, 64, 64) at `sphere_directions`."""
     around = np.fft.rfft(samples)[:, :, :_DEGREES].transpose(2, 0, 1) * (2 * np.pi / _GRID)
     powers = np.abs(around @ _legendre()) ** 2
-    return np.sqrt(2 * powers.sum(axis=0) - powers[0])  # the order −m has the power of m
+    return np.sqrt(2 * powers.sum(axis=0) - powers[0])  # the orders −m and m have the same power
 
 
 @cache
@@ -54,6 +55,6 @@ def _sample_positions() -> Array:
 
 @cache
 def _legendre() -> Array:
-    """(order, latitude, degree), with the weights of the quadrature."""
+    """(order, latitude, degree): the normalised associated Legendre functions, times the quadrature's weights."""
     numbers = np.arange(_DEGREES)
     return sph_harm_y(numbers, numbers[:, None, None], np.arccos(_COSINES)[:, None], 0.0).real * _WEIGHTS[:, None]

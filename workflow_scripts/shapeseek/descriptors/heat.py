@@ -1,4 +1,4 @@
-"""How heat spreads on a surface, which bending does not change."""
+"""A descriptor of how heat spreads on a surface. Bending the surface does not change it."""
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from shapeseek.meshes.laplacian import eigenpairs
 from shapeseek.meshes.shape import Shape
 
 _EIGENVALUES = 50
-_TIMES = np.geomspace(0.006, 0.2, 6)  # on a surface of area 1; at the first, the modes past the 50th have faded
+# The diffusion times, for a surface of area 1. Even at the first, the modes past the 50th have died away.
+_TIMES = np.geomspace(0.006, 0.2, 6)
 _QUANTILES = (np.arange(16) + 0.5) / 16
 
 

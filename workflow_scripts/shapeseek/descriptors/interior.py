@@ -1,4 +1,4 @@
-"""What views from outside cannot see: chambers and bores."""
+"""A descriptor of what views from outside cannot show: a shape's chambers and bores."""
 
 import numpy as np
 
@@ -13,9 +13,11 @@ _GRID = 64
 
 
 def interior(shape: Shape) -> Array:
-    """(2,): the share of the body that is empty space walled in along all three axes, and along just two.
+    """(2,): the fractions of a body that are chambers and that are bores.
 
-    Invariant to rotation, translation, scale and the direction of normals.
+    A chamber is empty space with a wall on both sides along all three axes, and a bore has such walls along exactly
+    two. The body is the material together with both. Invariant to rotation, translation, scale and the direction of
+    normals.
     """
     shape.require_surface("the interior")
     shape = natural_pose(shape).fitted(_GRID - 2.02, (_GRID - 1) / 2 + 1e-3)

@@ -8,9 +8,10 @@ from shapeseek.meshes.shape import Shape
 
 
 def points(shape: Shape, *, up: str, count: int) -> Array:
-    """(count, 3) in a seeded random order, with the bounding box centred and 1 long, and `up` turned into Z.
+    """(count, 3): points of the shape, in a seeded random order.
 
-    A cloud of fewer points repeats them.
+    The shape's bounding box is centred on the origin and has a longest side of 1, and its `up` axis is rotated onto Z.
+    The points of a cloud are repeated if it has fewer than `count`.
     """
     shape = shape.fitted()
     found = shape.vertices if shape.is_cloud else surface_points(shape, count)[0]

@@ -7,15 +7,17 @@ from shapeseek.meshes.laplacian import eigenvalues, subdivided
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.topology import topology
 
-_LEAST_COMPONENT = 0.01  # of the largest one's area
+_LEAST_COMPONENT = 0.01  # a component is left out if it has less than this fraction of the largest one's area
 _MOST_COMPONENTS = 100
-_COARSE, _REFINED = 4, 40  # vertices for each eigenvalue: a mesh under the first is subdivided up to the second
+# In vertices per eigenvalue. A mesh with fewer than _COARSE is subdivided until it has at least _REFINED.
+_COARSE, _REFINED = 4, 40
 
 
 def shapedna(shape: Shape, *, count: int, divide_by_rank: bool) -> Array:
     """(count,): the smallest non-zero eigenvalues times the area. Invariant to scale and to isometries.
 
-    Several components count as one surface: their spectra are merged, each without its zero.
+    Several components count as one surface: their spectra are merged, each without its zero. With `divide_by_rank`, the
+    k-th value is divided by k.
     """
     pieces = manifold_pieces(shape, count)
     values = np.sort(np.concatenate([eigenvalues(piece, count) for piece in pieces]))[:count]
@@ -24,9 +26,10 @@ def shapedna(shape: Shape, *, count: int, divide_by_rank: bool) -> Array:
 
 
 def manifold_pieces(shape: Shape, count: int) -> list[Shape]:
-    """Connected manifold meshes, fine enough for `count` eigenvalues. Specks, and all past the 100th, are left out.
+    """The shape's components as manifold meshes, each subdivided if it is too coarse for `count` eigenvalues.
 
-    A non-manifold mesh is replaced by the zero iso-surface of its distance field.
+    Only the 100 largest are kept, and none with less than 1% of the largest one's area. A non-manifold mesh is first
+    replaced by the zero iso-surface of its distance field.
     """
     shape.require_surface("the spectrum")
     shape = shape.fitted()

@@ -1,4 +1,4 @@
-"""A descriptor that reads only where points are, so that a mesh and a point cloud of it get the same one."""
+"""A descriptor that uses only the positions of points, so that a mesh and a point cloud of it get the same one."""
 
 import numpy as np
 
@@ -9,15 +9,17 @@ from shapeseek.meshes.shape import Shape
 
 _POINTS = 16384
 _SHELLS, _DEGREES = 8, 13
-_REACH = 2.1  # of the outermost shell, in root mean square radii
-_DAMPING = 0.06  # sampling noise grows with the degree
+_REACH = 2.1  # the radius of the outermost shell, in root mean square radii
+_DAMPING = 0.06  # higher degrees get less weight, because sampling noise grows with the degree
 
 
 def shells(shape: Shape) -> Array:
     """(468,), of unit length. Invariant to rotation, mirroring, translation and scale.
 
-    The points are shared among concentric shells and expanded in spherical harmonics. For each degree, the products
-    between shells are invariant; their matrix's square root varies no faster than the coefficients do.
+    Each point is shared between the nearest of 8 concentric shells, and each shell is expanded in spherical harmonics
+    of 13 degrees. For each degree, the inner products between the shells' coefficients form an 8 × 8 matrix that is
+    invariant to rotation. The descriptor holds the upper triangle of each matrix's square root, because the root
+    changes no faster than the coefficients do.
     """
     shape = shape.fitted()
     points = shape.vertices if shape.is_cloud else surface_points(shape, _POINTS)[0]
@@ -34,7 +36,10 @@ def shells(shape: Shape) -> Array:
 
 @vector_kernel
 def _expand(points: Array, shells: int, degrees: int) -> Array:
-    """(degrees, shells, 2 × degrees), by the recurrence for Schmidt's semi-normalised harmonics."""
+    """(degrees, shells, 2 × degrees): each shell's coefficients, by the recurrence for Schmidt's harmonics.
+
+    These are the semi-normalised harmonics. The last axis holds the cosine and the sine term of each order.
+    """
     sums, harmonics = np.zeros((shells, degrees * 2 * degrees)), np.zeros((degrees, 2 * degrees))
     flat, factors = harmonics.reshape(-1), np.zeros((degrees, degrees, 2))
     for m in range(degrees):
@@ -53,7 +58,7 @@ def _expand(points: Array, shells: int, degrees: int) -> Array:
                     before, now = now, factors[n, m, 0] * z * now - factors[n, m, 1] * before
                 harmonics[n, 2 * m], harmonics[n, 2 * m + 1] = now * cosine, now * sine
             cosine, sine = factors[m, m, 0] * (cosine * x - sine * y), factors[m, m, 0] * (sine * x + cosine * y)
-        place = min(radius / _REACH * shells, shells - 1e-9)  # shell s lies at s + 1, and the centre is none
+        place = min(radius / _REACH * shells, shells - 1e-9)  # shell s lies at s + 1; the centre has no shell
         outer, share = int(place), place - int(place)
         for i in range(len(flat)):
             sums[outer, i] += share * flat[i]

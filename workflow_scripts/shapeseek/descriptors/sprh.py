@@ -28,7 +28,7 @@ def sprh(shape: Shape, *, points: int, signed: bool) -> Array:
 
 
 def pair_histogram(positions: Array, normals: Array, signed: bool) -> Array:
-    """The histogram over all pairs of these points (n, 3) with unit normals."""
+    """(625,): the histogram of `sprh` over all pairs of these points (n, 3) with unit normals (n, 3)."""
     counts = _count_pairs(np.ascontiguousarray(np.hstack([positions, normals]).T, np.float32), signed)
     return counts / max(1, counts.sum())
 
@@ -54,7 +54,7 @@ def _count_pairs(oriented: Array, signed: bool) -> Array:
 
 @vector_kernel
 def _bin_pairs(oriented: Array, i: int, bins_per_length: float, signed: bool, cells: Array) -> None:
-    """The cell of each pair (j, i) with j < i, or `_CELLS` if the pair has no frame."""
+    """Write the histogram cell of each pair (j, i) with j < i to `cells[j]`, or `_CELLS` if it has no local frame."""
     x, y, z, nx, ny, nz = oriented[0, i], oriented[1, i], oriented[2, i], oriented[3, i], oriented[4, i], oriented[5, i]
     for j in range(i):
         ex, ey, ez = oriented[0, j] - x, oriented[1, j] - y, oriented[2, j] - z
@@ -62,7 +62,7 @@ def _bin_pairs(oriented: Array, i: int, bins_per_length: float, signed: bool, ce
         square = ex * ex + ey * ey + ez * ez
         inverse = _ONE / np.sqrt(max(square, _TINY))
         own, other = (nx * ex + ny * ey + nz * ez) * inverse, (mx * ex + my * ey + mz * ez) * inverse
-        # The source is the point whose normal is more nearly square to the line between them.
+        # The source is the point whose normal is more nearly perpendicular to the line between them.
         is_source = abs(own) <= abs(other)
         gamma, target_along = (own if is_source else -other), (other if is_source else -own)
         sine_squared = _ONE - gamma * gamma

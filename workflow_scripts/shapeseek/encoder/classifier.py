@@ -1,4 +1,4 @@
-"""An ensemble that predicts one class, places it in the plane, and knows when to distrust that place."""
+"""An ensemble that predicts a shape's class, places the shape in the plane, and says whether to trust that place."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -14,29 +14,32 @@ from shapeseek.encoder.classifier_networks import FEATURES, DepthMember, Member,
 from shapeseek.encoder.class_layout import class_layout, place
 
 _BATCH = 64
-_SMOOTHING = 0.1  # so the surest prediction has a probability of about 0.9
-_SURE = 0.7
+_SMOOTHING = 0.1  # label smoothing, so the surest prediction has a probability of about 0.9
+_SURE = 0.7  # the least probability of a prediction that is trusted
 _FAR = 0.05  # the share of the training shapes that count as far from their class
 _CALIBRATION_SHAPES = 4000
 
 
 @dataclass(frozen=True)
 class Prediction:
+    """What the classifier says about n shapes."""
+
     probabilities: Array  # (n, classes)
     features: Array  # (n, members × 256), of unit length: the long descriptor
-    points: Array  # (n, 2)
-    trusted: Array  # (n,) bool: sure of the class, and not far from its training shapes
+    points: Array  # (n, 2): each shape's position in the layout of the classes
+    trusted: Array  # (n,) bool: the class is likely enough, and the features are near those of its training shapes
 
 
 class Classifier(nn.Module):
-    """An input of shape (n, 3) is points of an upright shape, and any other a vector.
+    """An ensemble of one network for each input. `shapes` gives the array shape of each input for one 3D shape.
 
-    Points become voxels, but depth pictures for the inputs whose numbers are in `depths`.
+    An input of shape (points, 3) holds points of an upright shape, and any other input is a vector. Points are drawn as
+    voxels, or as depth pictures if the input's position in `shapes` is listed in `depths`.
     """
 
-    centres: Tensor
-    prototypes: Tensor
-    least_likeness: Tensor
+    centres: Tensor  # (classes, 2): the position of each class in the plane
+    prototypes: Tensor  # (classes, members × 256): the mean features of each class, of unit length
+    least_likeness: Tensor  # the least cosine between a shape's features and its class's prototype that is trusted
 
     def __init__(self, shapes: Sequence[Sequence[int]], classes: int, depths: Collection[int] = ()) -> None:
         super().__init__()
@@ -52,6 +55,7 @@ class Classifier(nn.Module):
         self.register_buffer("least_likeness", torch.zeros(()))
 
     def predict(self, inputs: Sequence[Array]) -> Prediction:
+        """Classify and place n shapes. `inputs` has one float32 array (n, ...) for each member."""
         probabilities, features = self.outputs(inputs)
         likeness = np.einsum("ij,ij->i", features, self.prototypes.cpu().numpy()[probabilities.argmax(axis=1)])
         trusted = (probabilities.max(axis=1) >= _SURE) & (likeness >= float(self.least_likeness))
@@ -59,11 +63,15 @@ class Classifier(nn.Module):
 
     @torch.no_grad()
     def outputs(self, inputs: Sequence[Array]) -> tuple[Array, Array]:
-        """The geometric mean of the members' probabilities, and their features side by side."""
+        """The probabilities (n, classes) and the features (n, members × 256) of n shapes.
+
+        The probabilities are the normalised geometric mean of the members'. The features are the members' own,
+        concatenated with equal weight and scaled to unit length.
+        """
         features, logits = [], []
         for member, values in zip(self.members, inputs, strict=True):
             batches = [
-                [torch.stack(parts).mean(dim=0) for parts in zip(*map(member, member.equivalents(batch)), strict=True)]
+                [torch.stack(forms).mean(dim=0) for forms in zip(*map(member, member.equivalents(batch)), strict=True)]
                 for batch in torch.as_tensor(values, device=self.centres.device).split(_BATCH)
             ]
             features.append(functional.normalize(torch.cat([batch[0] for batch in batches])))
@@ -80,7 +88,11 @@ def train_classifier(
     resume: Resume | None = None,
     depths: Collection[int] = (),
 ) -> Classifier:
-    """`inputs` are float32 arrays with a row for each of `classes`, which are numbers from 0."""
+    """Train a classifier and lay out its classes in the plane.
+
+    `classes` (n,) holds the class of each training shape, numbered from 0. `inputs` has one float32 array (n, ...) for
+    each member, and `depths` is as in `Classifier`.
+    """
     torch.manual_seed(schedule.seed)
     sizes = np.bincount(classes)
     model = Classifier([values.shape[1:] for values in inputs], len(sizes), depths).to(device)
@@ -90,7 +102,8 @@ def train_classifier(
     )
     for member, values in zip(model.members, tensors, strict=True):
         member.calibrate(values)
-    # Rare classes are drawn more often, halfway to even on a logarithmic scale.
+    # A shape of a rare class is drawn more often, so that a class's share of the draws grows with the square root of
+    # its size. On a logarithmic scale, that is halfway to equal shares.
     draws = np.repeat(np.arange(len(classes)), np.rint(2 * np.sqrt(sizes.max() / sizes)).astype(int)[classes])
 
     def backpropagate(batch: Array) -> Tensor:
@@ -106,7 +119,7 @@ def train_classifier(
 
 
 def _calibrate(model: Classifier, inputs: Sequence[Array], classes: Array) -> None:
-    """Lay out the classes, and note what their features look like, from some training shapes of each."""
+    """Set the model's class centres, prototypes and threshold of trust, from some training shapes of each class."""
     share = max(10, _CALIBRATION_SHAPES // len(model.centres))
     rows = np.concatenate([np.flatnonzero(classes == number)[:share] for number in range(len(model.centres))])
     probabilities, features = model.outputs([values[rows] for values in inputs])

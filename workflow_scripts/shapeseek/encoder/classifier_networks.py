@@ -9,17 +9,17 @@ from torch import Tensor, nn
 
 from shapeseek.encoder.precision import fastest_dtype
 
-FEATURES = 256
+FEATURES = 256  # the length of each member's feature vector
 _GRID = 32
 _CONVOLUTIONS = ((1, 32, 4, 2), (32, 48, 3, 2), (48, 48, 3, 1), (48, 96, 3, 2), (96, 96, 3, 1))
 _PIXELS, _EDGE = 48, 0.999
 _DEPTH_CONVOLUTIONS = ((2, 32, 4, 2), (32, 64, 3, 2), (64, 64, 3, 1), (64, 128, 3, 2), (128, 128, 3, 2))
-_FILL = 0.9  # of the grid, which leaves room for stretching
+_FILL = 0.9  # the fraction of the grid that a shape fills, which leaves room for stretching
 _STRETCH, _SHIFT = 0.15, 0.02
 
 
 class Member(nn.Module):
-    """Its forward pass gives features and logits. In training it also varies its inputs at random."""
+    """One network of the ensemble. In training mode, it augments its inputs at random."""
 
     def __init__(self, body: list[nn.Module], inputs: int, classes: int) -> None:
         super().__init__()
@@ -30,13 +30,15 @@ class Member(nn.Module):
         """Learn any scaling from the training inputs."""
 
     def prepared(self, inputs: Tensor) -> Tensor:
+        """A batch of inputs in the form that the network's body takes, augmented if the network is in training mode."""
         raise NotImplementedError
 
     def equivalents(self, inputs: Tensor) -> list[Tensor]:
-        """Forms of the same shapes, over which a prediction is averaged."""
+        """Equivalent forms of a batch of inputs, over which a prediction is averaged. By default, just the batch."""
         return [inputs]
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """The features (batch, FEATURES) and the logits (batch, classes) of a batch of inputs."""
         prepared, dtype = self.prepared(inputs), fastest_dtype(inputs.device)
         with torch.autocast(inputs.device.type, dtype=torch.bfloat16, enabled=dtype == torch.bfloat16):
             features = self.body(prepared).float()
@@ -44,6 +46,8 @@ class Member(nn.Module):
 
 
 class VectorMember(Member):
+    """A multilayer perceptron for descriptors of shape (batch, length)."""
+
     mean: Tensor
     deviation: Tensor
 
@@ -53,42 +57,53 @@ class VectorMember(Member):
         self.register_buffer("deviation", torch.ones(length))
 
     def calibrate(self, inputs: Tensor) -> None:
+        """Learn the mean and the standard deviation of each column of the training inputs (n, length)."""
         deviation, mean = torch.std_mean(inputs, dim=0, correction=0)
         self.mean.copy_(mean)
-        self.deviation.copy_(deviation + 0.1 * deviation.mean() + 1e-12)  # a number that hardly varies stays small
+        # The added terms keep a column that hardly varies from being magnified by the standardisation.
+        self.deviation.copy_(deviation + 0.1 * deviation.mean() + 1e-12)
 
     def prepared(self, inputs: Tensor) -> Tensor:
+        """(batch, length): the standardised inputs, with Gaussian noise added in training mode."""
         scaled = (inputs - self.mean) / self.deviation
         return scaled + 0.3 * torch.randn_like(scaled) if self.training else scaled
 
 
 class PointsMember(Member):
-    """For points (batch, n, 3) of upright shapes, Z up. They are varied first and drawn afterwards."""
+    """A network for points (batch, n, 3) of upright shapes, with Z up, which it draws as voxels or as pictures."""
 
     def drawn(self, points: Tensor) -> Tensor:
+        """The voxels or pictures that the network's body takes, from points (batch, n, 3)."""
         raise NotImplementedError
 
     def prepared(self, inputs: Tensor) -> Tensor:
+        """The drawn points. In training mode, they are turned, mirrored, stretched and shifted at random first."""
         return self.drawn(_varied(inputs) if self.training else inputs)
 
     def equivalents(self, inputs: Tensor) -> list[Tensor]:
-        """All quarter turns about Z, and their mirror images."""
+        """Eight forms of the points: the four quarter turns about Z, and their mirror images."""
         orders = product(([0, 1, 2], [1, 0, 2]), (1, -1), (1, -1))
         return [inputs[..., order] * inputs.new_tensor([x, y, 1]) for order, x, y in orders]
 
 
 class VoxelMember(PointsMember):
+    """A 3-D convolutional network over a voxel grid of the points."""
+
     def __init__(self, classes: int) -> None:
         body = _convolutions(nn.Conv3d, nn.BatchNorm3d, _CONVOLUTIONS)
         super().__init__(body, _CONVOLUTIONS[-1][1] * (_GRID // 8) ** 3, classes)
         self.to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
 
     def drawn(self, points: Tensor) -> Tensor:
+        """(batch, 1, 32, 32, 32): the `voxels` of the points, in channels-last memory order."""
         return voxels(points).contiguous(memory_format=torch.channels_last_3d)
 
 
 class DepthMember(PointsMember):
-    """One network sees six depth pictures. It is as accurate as the voxels, and errs on other shapes."""
+    """A 2-D convolutional network that is shared by six depth pictures of the points.
+
+    It is as accurate as `VoxelMember`, but makes its mistakes on different shapes, so the two complement each other.
+    """
 
     def __init__(self, classes: int) -> None:
         body = [*_convolutions(nn.Conv2d, nn.BatchNorm2d, _DEPTH_CONVOLUTIONS), _JoinSides()]
@@ -96,11 +111,12 @@ class DepthMember(PointsMember):
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def drawn(self, points: Tensor) -> Tensor:
+        """(batch × 6, 2, 48, 48): the `depth_pictures` of the points."""
         return depth_pictures(points)
 
 
 class _JoinSides(nn.Module):
-    """The strongest features of the four sides, then those of the top and of the bottom."""
+    """Joins a shape's six views: the maximum of the four sides' features, then those of the top and of the bottom."""
 
     def forward(self, features: Tensor) -> Tensor:
         views = features.unflatten(0, (-1, 6))
@@ -119,7 +135,11 @@ def _convolutions(convolution: Any, normalisation: Any, sizes: Sequence[tuple[in
 
 
 def depth_pictures(points: Tensor) -> Tensor:
-    """(batch × 6, 2, P, P): the nearest point in each pixel from each side, and the same with the gaps filled."""
+    """(batch × 6, 2, 48, 48): pictures of points (batch, n, 3) from the four sides, the top and the bottom.
+
+    The points lie in the unit cube around the origin. Channel 0 holds the nearness of the nearest point in each pixel,
+    or 0 if there is none. Channel 1 is the maximum of that over 3 × 3 pixels, which fills the gaps between the points.
+    """
     x, y, z = (points * _FILL + 0.5).clamp(0, _EDGE).unbind(2)
     far_x, far_y = _EDGE - x, _EDGE - y
     across, down = torch.stack([y, far_y, far_x, x, x, x], dim=1), torch.stack([z, z, z, z, y, far_y], dim=1)
@@ -127,14 +147,18 @@ def depth_pictures(points: Tensor) -> Tensor:
     nearness = torch.stack([x, far_x, y, far_y, z, 1 - z], dim=1) + 0.5
     pictures = points.new_zeros(len(points), 6, _PIXELS**2).scatter_reduce_(2, pixels, nearness, "amax")
     pictures = pictures.view(-1, _PIXELS, _PIXELS)
-    wide = nn.functional.pad(pictures, (1, 1, 1, 1))  # by slices, as pooling is several times slower
+    wide = nn.functional.pad(pictures, (1, 1, 1, 1))  # slicing is several times faster than max pooling
     wide = wide[..., :-2].maximum(wide[..., 1:-1]).maximum(wide[..., 2:])
     filled = wide[:, :-2].maximum(wide[:, 1:-1]).maximum(wide[:, 2:])
     return torch.stack([pictures, filled], dim=3).permute(0, 3, 1, 2)
 
 
 def voxels(points: Tensor) -> Tensor:
-    """(batch, 1, G, G, G): each point shared among its eight nearest cells, and the totals flattened off."""
+    """(batch, 1, 32, 32, 32): the density of points (batch, n, 3) that lie in the unit cube around the origin.
+
+    Each point is shared trilinearly among its eight nearest cells. The totals are scaled to those of 2,048 points and
+    capped at 2, and their square roots are returned.
+    """
     places = ((points * _FILL + 0.5) * _GRID - 0.5).clamp(0, _GRID - 1.001)
     cells = places.long()
     shares = (1 - (places - cells), places - cells)
@@ -148,7 +172,7 @@ def voxels(points: Tensor) -> Tensor:
 
 
 def _varied(points: Tensor) -> Tensor:
-    """Turned by quarters, mirrored, stretched and shifted."""
+    """The points (batch, n, 3) after a random quarter turn about Z, mirroring, stretch and shift for each shape."""
     swap, flip, stretch, shift = 2 * torch.rand(4, len(points), 1, 3, device=points.device) - 1
     scale = torch.exp(_STRETCH * stretch)
     scale = scale / scale.amax(dim=2, keepdim=True).clamp(min=1).sqrt()

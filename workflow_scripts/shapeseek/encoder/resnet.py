@@ -34,6 +34,7 @@ class Block(nn.Module):
         self.shortcut = nn.Identity() if same_size else _convolution(rank, inputs, outputs, 1, stride)
 
     def forward(self, features: Tensor) -> Tensor:
+        """From (batch, inputs, ...) to (batch, outputs, ...), with each spatial size divided by the stride."""
         return torch.relu(self.layers(features) + self.shortcut(features))
 
 
@@ -44,8 +45,10 @@ class ResNet(nn.Module):
         super().__init__()
         stem: list[nn.Module] = [_convolution(rank, 1, width, 5, stride=2 if rank == 3 else 1), nn.ReLU(inplace=True)]
         if rank == 3:
-            stem.insert(1, nn.MaxPool3d(2))  # it commutes with the ReLU, which then has an eighth of the work
-        # As in He et al., the filters double wherever the length halves. The stem leaves a 16³ block only 4³.
+            # Pooling commutes with the ReLU, and putting it first leaves the ReLU an eighth of the work.
+            stem.insert(1, nn.MaxPool3d(2))
+        # As in He et al., the number of filters doubles wherever the length halves. The 3-D network halves it only
+        # twice more, because the stem has already reduced a 16³ input to 4³.
         strides = (1, 2, 1, 2) if rank == 3 else (2, 2, 2, 2)
         widths = [width, *accumulate(strides[1:], mul, initial=2 * width)]
         blocks = [Block(rank, *sizes) for sizes in zip(widths, widths[1:], strides, strict=False)]
@@ -53,4 +56,5 @@ class ResNet(nn.Module):
         self.head = nn.Linear(widths[-1], outputs)
 
     def forward(self, inputs: Tensor) -> Tensor:
+        """(batch, outputs), from inputs (batch, 1, length) for rank 1 or (batch, 1, n, n, n) for rank 3."""
         return self.head(self.features(inputs).flatten(2).mean(dim=2))

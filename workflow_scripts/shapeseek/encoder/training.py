@@ -21,7 +21,7 @@ def train(
     device: torch.device,
     resume: Resume | None = None,
 ) -> Encoder:
-    """Teach an encoder to give `points` (n, dims) for float32 `descriptors` (n, ...)."""
+    """Train a new encoder to map float32 `descriptors` (n, ...) to `points` (n, dims)."""
     torch.manual_seed(schedule.seed)
     encoder = Encoder(architecture)
     encoder.calibrate(torch.from_numpy(descriptors), points)
@@ -46,7 +46,10 @@ def _backpropagate(encoder: Encoder, inputs: Tensor, targets: Tensor, axis: int)
 
 @contextmanager
 def _side_by_side(count: int) -> Iterator[Callable[..., Iterator[Tensor]]]:
-    """A `map` that gives each network its own threads. Their layers are too small to share out well."""
+    """Yield a `map` that runs `count` networks in parallel, each on its own share of the threads.
+
+    Their layers are too small for one network to make good use of all threads.
+    """
     threads = torch.get_num_threads()
     workers = min(count, threads)
     if workers == 1:

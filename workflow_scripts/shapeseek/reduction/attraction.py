@@ -13,32 +13,42 @@ _WINDOW, _STALL = 10, 1e-4
 
 @dataclass(frozen=True)
 class Refinement:
-    """Every step moves and shrinks whole classes, so their centres and one factor give all points at any step."""
+    """The positions of n points in d dimensions at every step of `refine`.
+
+    A step moves each class as a whole, and shrinks all classes by the same factor. So the class centres and that factor
+    are enough to give all points at any step.
+    """
 
     classes: Array  # (n,)
     offsets: Array  # (n, d): from each point's class centre to the point, before the first step
     centres: Array  # (steps + 1, classes, d)
-    shrinkage: Array  # (steps + 1,)
+    shrinkage: Array  # (steps + 1,): the factor on the offsets at each step
 
     @property
     def steps(self) -> int:
+        """The number of steps that were taken."""
         return len(self.shrinkage) - 1
 
     def points(self, step: int = -1) -> Array:
+        """(n, d): the points after this many steps, and by default after the last."""
         return self.centres[step][self.classes] + self.shrinkage[step] * self.offsets
 
 
 def class_centres(points: Array, classes: Array) -> Array:
+    """(classes, d): the mean of the `points` (n, d) of each class. `classes` (n,) are numbered from 0, without gaps."""
     return np.column_stack([np.bincount(classes, column) for column in points.T]) / np.bincount(classes)[:, None]
 
 
 def repulsion_weight(distance: Array, sigma: float) -> Array:
-    """Equation 1. The force is this times the distance."""
+    """The Gaussian weight of the paper's equation 1. The force between two centres is this times their distance."""
     return np.exp(-(distance**2) / (2 * sigma**2)) / (np.sqrt(2 * np.pi) * sigma)
 
 
 def repelled(centres: Array, sigma: float, k: int) -> Array:
-    """The centres, each pushed away from its k nearest. The paper's vector points towards them, so it is subtracted."""
+    """The `centres` (classes, d) after each has been pushed away from its k nearest neighbours.
+
+    The paper's force vector points towards the neighbours, so it is subtracted here.
+    """
     distances = cdist(centres, centres)
     np.fill_diagonal(distances, np.inf)
     nearest = np.argsort(distances, axis=1, kind="stable")[:, : min(k, len(centres) - 1)]
@@ -53,11 +63,12 @@ def attraction_rate(centres: Array) -> float:
 
 
 def refine(points: Array, classes: Array, sigma: float, k: int, iterations: int) -> Refinement:
-    """Repel and attract, at most `iterations` times, until the coefficient of variation stops increasing.
+    """Push the classes of `points` (n, d) apart, and pull each point towards the centre of its class.
 
-    The paper defines that as the variance of the points over their mean, but an embedding's mean is zero. We take
-    both from the distances between points. The ratio may fall or jump while classes first part, so it has stopped
-    once it stays within 0.01% for ten steps.
+    `classes` (n,) are numbered from 0. The steps repeat, at most `iterations` times, until the coefficient of variation
+    stops increasing. The paper defines that as the variance of the points over their mean, but an embedding's mean is
+    zero, so we take both from the distances between points. The ratio may fall or jump while the classes first
+    separate, so it counts as stopped only once it has stayed within 0.01% for ten steps.
     """
     generator = np.random.default_rng(0)
     first = class_centres(points, classes)

@@ -1,4 +1,4 @@
-"""A light copy of a shape, for turning in the page."""
+"""A simplified copy of a shape, for the web page's interactive 3D view."""
 
 import numpy as np
 
@@ -10,7 +10,11 @@ _MOST_POINTS = 6000
 
 
 def preview(shape: Shape, up: str) -> bytes:
-    """The number of vertices as uint32, the vertices as float32 within the unit sphere with Z up, and uint32 faces."""
+    """The shape as a mesh of at most 80,000 faces, in the little-endian binary format that the page reads.
+
+    The bytes hold the number of vertices as uint32, the vertices as float32 (V, 3), and the faces as uint32 (F, 3). The
+    vertices lie within the unit sphere, with the `up` axis rotated onto Z. A cloud's points become small octahedra.
+    """
     shape = shape.fitted()
     if shape.is_cloud:
         shape = beads(Shape.cloud(np.random.default_rng(0).permutation(shape.vertices)[:_MOST_POINTS]))
@@ -22,7 +26,7 @@ def preview(shape: Shape, up: str) -> bytes:
 
 
 def _clustered(shape: Shape, cells: int) -> Shape:
-    """The vertices in each cell of a grid become one."""
+    """Simplify a mesh by merging the vertices in each cell of a grid that has `cells` cells along each axis."""
     keys = np.rint((shape.vertices + 0.5) * cells).astype(np.int64) @ (1, 512, 512**2)
     _, merged, counts = np.unique(keys, return_inverse=True, return_counts=True)
     vertices = np.column_stack([np.bincount(merged, column) / counts for column in shape.vertices.T])

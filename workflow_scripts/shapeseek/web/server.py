@@ -1,4 +1,4 @@
-"""Serving the page and its interface."""
+"""The HTTP server for the web page and its API."""
 
 import errno
 import ipaddress
@@ -30,8 +30,13 @@ _log = logging.getLogger(__name__)
 
 
 def application(session: Session, hosts: Sequence[str], most_bytes: int) -> FastAPI:
-    """It answers to `hosts`, localhost and any numeric address: another site can rebind only a name."""
-    # FastAPI's own pages of documentation load their scripts from other hosts.
+    """The app that serves the page and the API of a session. `most_bytes` limits the size of an upload.
+
+    To prevent DNS rebinding, it accepts only requests whose Host header is one of `hosts`, localhost or a numeric
+    address. Any numeric address is safe, because another site can rebind only a name. Requests whose Origin is another
+    site are refused too.
+    """
+    # FastAPI's own documentation pages are turned off, because they load their scripts from other hosts.
     app = FastAPI(
         title="shapeseek", version=__version__, docs_url=None, redoc_url=None, openapi_url="/api/openapi.json"
     )
@@ -60,6 +65,11 @@ def application(session: Session, hosts: Sequence[str], most_bytes: int) -> Fast
 
 
 def serve(session: Session, host: str, port: int | None, other_hosts: Sequence[str], most_bytes: int) -> None:
+    """Serve the session until the process is interrupted.
+
+    If `port` is None, the first free port from 8000 to 8019 is used. `other_hosts` are further host names to accept,
+    and `most_bytes` limits the size of an upload.
+    """
     with _listening(host, _PORTS if port is None else [port]) as listener:
         address, port = listener.getsockname()[:2]
         if not ipaddress.ip_address(address).is_loopback:
