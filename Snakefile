@@ -10,6 +10,7 @@ report: "rules/captions/workflow.rst"
 
 
 include: "rules/common.smk"
+include: "rules/inputs.smk"
 include: "rules/datasets.smk"
 include: "rules/descriptors.smk"
 include: "rules/learning.smk"
@@ -20,10 +21,10 @@ include: "rules/results.smk"
 rule demo:
     default_target: True
     input:
-        "results/demo.csv",
-        "results/demo.png",
+        expand(rules.publish_table.output.result, name="demo"),
+        expand(rules.publish_figure.output.result, name="demo"),
 
 
 rule paper:
     input:
-        "results/paper.html",
+        rules.page.output.page,

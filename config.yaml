@@ -42,12 +42,14 @@ datasets:
     url: https://3dvision.princeton.edu/projects/2014/3DShapeNets/ModelNet10.zip
     checksum: sha256:9d8679435fc07d1d26f13009878db164a7aa8ea5e7ea3c8880e42794b7307d51
     inside: ModelNet10
+    overlaps: [modelnet40, modelnet40_points] # so that no corpus lets a method learn from their test shapes
   modelnet40_points:
     shapes: 12311
     up: z
     points: true
     by_hand: It needs ModelNet40 as point clouds, saved as <class>/<train or test>/<name>.ply.
     stand_in: modelnet40
+    overlaps: [modelnet40]
   psb:
     shapes: 1814
     up: "y"

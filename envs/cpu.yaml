@@ -23,6 +23,7 @@ dependencies:
       - pillow>=11
       - psutil>=6
       - pydantic>=2.8
+      - pykdtree>=1.4
       - pyyaml>=6
       - safetensors>=0.5
       - scikit-image>=0.24

@@ -4,43 +4,43 @@ import sys
 # This checkout's library must win over any installed copy, in planning and in jobs: the digests describe this one.
 sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts").resolve()))
 
-from shapeseek.errors import UserError
-from shapeseek.planning import library, locks, machine
-from shapeseek.planning.config import NAME_PATTERN
-from shapeseek.planning.plan import Plan, any_of
-from shapeseek.planning.targets import FIGURES, TABLES, TIMED_TABLES
+from shapeseek.core import machine
+from shapeseek.core.errors import UserError
+from shapeseek.workflow import locations, locks
+from shapeseek.workflow.planning.config import NAME_PATTERN
+from shapeseek.workflow.planning.plan import Plan, any_of
+from shapeseek.workflow.planning.stages import models
+from shapeseek.workflow.planning.targets import FIGURES, PAPER_FIGURES, PAPER_TABLES, TABLES, TIMED_TABLES
 
 
-def asked(function, *arguments, **keywords):
-    """End with a user's mistake as its message alone. Snakemake would bury any exception in a traceback."""
-    try:
-        return function(*arguments, **keywords)
-    except UserError as error:
-        print(f"error: {error}", file=sys.stderr, flush=True)
-        os._exit(1)  # planning holds no lock and has started no job
+def exits_on_mistakes(function):
+    """Make a function show a user's mistake as its message alone. Snakemake would bury it in a traceback."""
+
+    def wrapped(wildcards):
+        try:
+            return function(wildcards)
+        except UserError as error:
+            print(f"error: {error}", file=sys.stderr, flush=True)
+            os._exit(1)  # planning holds no lock and has started no job
+
+    return wrapped
 
 
-def inputs_of(job):
-    return unpack(lambda wildcards: asked(job, **wildcards).inputs)
+def output_of(output, /, **wildcards):
+    """The path of one output of a rule, such as "merge.store". Planning finds every path of a result this way."""
+    producer, name = output.split(".")
+    return getattr(rules, producer).output[name].format(**wildcards)
 
 
-def call_of(job):
-    return lambda wildcards: asked(job, **wildcards).call
-
-
-def state_of(job):
-    """Digests of the job's code and of the files that it reads without naming them as inputs."""
-
-    def state(wildcards):
-        planned = asked(job, **wildcards)
-        return [planned.code, *planned.watched]
-
-    return state
+def job(planner):
+    """A rule's `params.job`: its function in shapeseek.workflow, its settings, and digests of its code and data."""
+    return exits_on_mistakes(lambda wildcards: planner(**wildcards).params())
 
 
 def growing(amount):
-    """A resource, as a number or a function of the wildcards. Each further try asks for as much again."""
-    return lambda wildcards, attempt: attempt * (asked(amount, **wildcards) if callable(amount) else amount)
+    """A resource, as a number or a function of the wildcards. Each further try requests as much again."""
+    first = exits_on_mistakes(lambda wildcards: amount(**wildcards) if callable(amount) else amount)
+    return lambda wildcards, attempt: attempt * first(wildcards)
 
 
 def workers_memory(wildcards, threads, attempt):
@@ -48,7 +48,7 @@ def workers_memory(wildcards, threads, attempt):
 
 
 def workers_minutes(wildcards, threads, attempt):
-    return attempt * asked(needs.extraction_minutes, **wildcards, threads=threads)
+    return growing(lambda **names: needs.extraction_minutes(**names, threads=threads))(wildcards, attempt)
 
 
 def share_of_cores(jobs, most=1024):
@@ -59,19 +59,29 @@ def share_of_cores(jobs, most=1024):
     return max(1, min(most, min(ALL_CORES, machine.cores()) // jobs))
 
 
-library.share_with_jobs()
-if workflow.is_main_process:
-    locks.take_over_from_dead_runs()
+@exits_on_mistakes
+def index_describes_on_gpu(wildcards):
+    return int(USES_GPU and any(item.finish for item in plan.indexes.descriptors(**wildcards)))
 
-plan = asked(Plan, config)
+
+@exits_on_mistakes
+def index_trains_on_gpu(wildcards):
+    return int(USES_GPU and plan.indexes.trains_network(**wildcards))
+
+
+locations.share_with_jobs()
+if workflow.is_main_process:
+    locks.take_over_when_locking()
+
+plan = exits_on_mistakes(lambda values: Plan(values, output_of))(config)
 stages, needs = plan.stages, plan.resources
 
 # A cluster needs --jobs; the executor is not known yet.
 ON_ONE_MACHINE = workflow.resource_settings.nodes is None and not workflow.remote_exec
 ALL_CORES = workflow.resource_settings.cores or 1
 USES_GPU = plan.config.device == "cuda" or (plan.config.device == "auto" and ON_ONE_MACHINE and machine.has_gpu())
-CPU_ENV = str(library.WORKFLOW / "envs/cpu.yaml")
-GPU_ENV = str(library.WORKFLOW / "envs/cuda.yaml") if USES_GPU else CPU_ENV
+CPU_ENV = str(locations.WORKFLOW / "envs/cpu.yaml")
+GPU_ENV = str(locations.WORKFLOW / "envs/cuda.yaml") if USES_GPU else CPU_ENV
 
 # On one machine a resource limits nothing until it is capped. --resources overrides these caps.
 if ON_ONE_MACHINE:
@@ -79,8 +89,26 @@ if ON_ONE_MACHINE:
         workflow.global_resources.setdefault(resource, cap)
 
 
+onstart:
+    locations.link_library()
+
+
 wildcard_constraints:
     dataset=NAME_PATTERN,
+    source=NAME_PATTERN,
     method=NAME_PATTERN,
     name=NAME_PATTERN,
     seed=r"\d+",
+
+
+# The template of all other rules. Each gives its files, and names in `params.job` the function that does its work.
+rule python_job:
+    log:
+        "logs/python_job.log",
+    conda:
+        CPU_ENV
+    resources:
+        mem_mb=growing(needs.memory),
+        runtime=growing(needs.minutes),
+    script:
+        "../workflow_scripts/run_job.py"

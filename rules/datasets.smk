@@ -4,78 +4,76 @@ localrules:
     fetch,
 
 
-rule fetch:
-    """All that needs a network, so that compute nodes need none."""
-    input:
-        lambda wildcards: asked(plan.downloads),
-
-
-rule download_model:
-    """Into Hugging Face's cache. The marker identifies the weights."""
+# Fetch a pretrained model into Hugging Face's cache. The marker identifies the weights.
+use rule python_job as download_model with:
     output:
         marker="results/models/{name}.json",
     log:
         "logs/models/{name}.log",
-    conda:
-        CPU_ENV
     resources:
         mem_mb=growing(300),
     params:
-        call=call_of(stages.download_model),
-        state=state_of(stages.download_model),
-    script:
-        "../workflow_scripts/download_model.py"
+        job=job(stages.download_model),
 
 
-rule download:
-    """Snakemake deletes a rule's outputs, so the output is a marker and never the data."""
+# Snakemake deletes a rule's outputs before it reruns, so the output is a marker and never the data.
+use rule python_job as download with:
     output:
         marker="results/{dataset}/fetched-{place}.json",
     log:
         "logs/{dataset}/fetched-{place}.log",
-    conda:
-        CPU_ENV
     resources:
         mem_mb=growing(300),
     params:
-        call=lambda wildcards: asked(plan.datasets.fetching, wildcards.dataset),
-    script:
-        "../workflow_scripts/download.py"
+        job=job(stages.download),
 
 
-rule generate:
+use rule python_job as generate with:
     output:
         folder=directory("results/{dataset}/meshes"),
         marker="results/{dataset}/generated.json",
     log:
         "logs/{dataset}/generated.log",
-    conda:
-        CPU_ENV
     resources:
         mem_mb=growing(300),
         runtime=growing(needs.minutes),
     params:
-        call=call_of(stages.generate),
-        state=state_of(stages.generate),
-    script:
-        "../workflow_scripts/generate.py"
+        job=job(stages.generate),
 
 
-rule list_shapes:
+rule fetch:
+    """Everything that needs a network, so that compute nodes need none."""
     input:
-        inputs_of(plan.tables.shapes),
+        datasets=lambda wildcards: plan.download_markers(),
+        models=expand(rules.download_model.output.marker, name=models(stages.catalogue.descriptors.values())),
+
+
+use rule python_job as list_shapes with:
+    input:
+        data=dataset_markers,
     output:
         table="results/{dataset}/shapes.csv",
         provenance="results/{dataset}/shapes.provenance.json",
     log:
         "logs/{dataset}/shapes.log",
-    conda:
-        CPU_ENV
     resources:
         mem_mb=growing(1000),
         runtime=growing(needs.minutes),
     params:
-        call=call_of(plan.tables.shapes),
-        state=state_of(plan.tables.shapes),
-    script:
-        "../workflow_scripts/table.py"
+        job=job(plan.tables.shapes),
+
+
+# List the shapes of `source` that are test shapes of `dataset`, which no corpus may hold.
+use rule python_job as find_overlap with:
+    input:
+        data=dataset_markers,
+    output:
+        overlap="results/{dataset}/overlaps/{source}.json",
+    log:
+        "logs/{dataset}/overlaps/{source}.log",
+    threads: share_of_cores(2)
+    resources:
+        mem_mb=workers_memory,
+        runtime=growing(needs.overlap_minutes),
+    params:
+        job=job(stages.find_overlap),

@@ -1,23 +1,19 @@
-rule extract:
+use rule python_job as extract with:
     input:
-        inputs_of(stages.extract),
+        data=dataset_markers,
+        models=pretrained_models,
     output:
         store="results/{dataset}/shards/{descriptor}/{shard}of{shards}.h5",
     log:
         "logs/{dataset}/shards/{descriptor}/{shard}of{shards}.log",
     wildcard_constraints:
         descriptor=plan.extraction_pattern(with_model=False),
-    conda:
-        CPU_ENV
     threads: share_of_cores(plan.config.shards)
     resources:
         mem_mb=workers_memory,
         runtime=workers_minutes,
     params:
-        call=call_of(stages.extract),
-        state=state_of(stages.extract),
-    script:
-        "../workflow_scripts/extract.py"
+        job=job(stages.extract),
 
 
 # With a GPU, one job at a time has it, and the cores render for it.
@@ -33,43 +29,23 @@ use rule extract as extract_views with:
         gpu=int(USES_GPU),
 
 
-rule merge:
+use rule python_job as merge with:
     input:
-        inputs_of(stages.merge),
+        shards=descriptor_shards,
     output:
         store="results/{dataset}/descriptors/{descriptor}.h5",
     log:
         "logs/{dataset}/descriptors/{descriptor}.log",
     wildcard_constraints:
-        descriptor=plan.descriptor_pattern(from_file=False),
-    conda:
-        CPU_ENV
-    resources:
-        mem_mb=growing(needs.memory),
-        runtime=growing(needs.minutes),
+        descriptor=plan.descriptor_pattern(imported=False),
     params:
-        call=call_of(stages.merge),
-        state=state_of(stages.merge),
-    script:
-        "../workflow_scripts/merge.py"
+        job=job(stages.merge),
 
 
-rule import_descriptors:
+use rule merge as import_descriptors with:
     input:
-        inputs_of(stages.import_descriptors),
-    output:
-        store="results/{dataset}/descriptors/{descriptor}.h5",
-    log:
-        "logs/{dataset}/descriptors/{descriptor}.log",
+        data=dataset_markers,
     wildcard_constraints:
-        descriptor=plan.descriptor_pattern(from_file=True),
-    conda:
-        CPU_ENV
-    resources:
-        mem_mb=growing(needs.memory),
-        runtime=growing(needs.minutes),
+        descriptor=plan.descriptor_pattern(imported=True),
     params:
-        call=call_of(stages.import_descriptors),
-        state=state_of(stages.import_descriptors),
-    script:
-        "../workflow_scripts/import_descriptors.py"
+        job=job(stages.import_descriptors),

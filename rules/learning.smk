@@ -1,46 +1,41 @@
-rule embed:
+# The steps of fitting a retriever. `shapeseek index` takes the same steps in one call.
+
+
+use rule python_job as embed with:
     input:
-        inputs_of(stages.embed),
+        corpus=corpus_descriptors,
+        overlaps=corpus_overlaps,
     output:
-        store="results/{dataset}/embeddings/{method}.h5",
+        embedding="results/{dataset}/embeddings/{method}.h5",
     log:
         "logs/{dataset}/embeddings/{method}.log",
-    conda:
-        CPU_ENV
     threads: share_of_cores(8)
     resources:
         mem_mb=growing(needs.learning_memory),
         runtime=growing(needs.minutes),
     params:
-        call=call_of(stages.embed),
-        state=state_of(stages.embed),
-    script:
-        "../workflow_scripts/embed.py"
+        job=job(stages.embed),
 
 
-rule refine:
-    """Attraction and repulsion."""
+# Attraction and repulsion.
+use rule python_job as refine with:
     input:
-        inputs_of(stages.refine),
+        embedding=shared_embedding,
     output:
-        store="results/{dataset}/labels/{method}.h5",
+        targets="results/{dataset}/labels/{method}.h5",
     log:
         "logs/{dataset}/labels/{method}.log",
-    conda:
-        CPU_ENV
     resources:
         mem_mb=growing(500),
         runtime=growing(needs.minutes),
     params:
-        call=call_of(stages.refine),
-        state=state_of(stages.refine),
-    script:
-        "../workflow_scripts/refine.py"
+        job=job(stages.refine),
 
 
-rule train:
+use rule python_job as train with:
     input:
-        inputs_of(stages.train),
+        descriptors=method_descriptors,
+        targets=refined_targets,
     output:
         checkpoint="results/{dataset}/checkpoints/{method}/seed{seed}.safetensors",
     log:
@@ -53,48 +48,57 @@ rule train:
         runtime=growing(needs.training_minutes),
         gpu=int(USES_GPU),
     params:
-        call=call_of(stages.train),
-        state=state_of(stages.train),
-    script:
-        "../workflow_scripts/run_stage.py"
+        job=job(stages.train),
 
 
-rule encode:
-    """Codes from a network."""
+# Codes from Wang et al.'s networks.
+use rule python_job as encode with:
     input:
-        inputs_of(stages.encode),
+        descriptors=method_descriptors,
+        checkpoint=rules.train.output.checkpoint,
     output:
-        store="results/{dataset}/codes/{method}/seed{seed}.h5",
+        codes="results/{dataset}/codes/{method}/seed{seed}.h5",
     log:
         "logs/{dataset}/codes/{method}/seed{seed}.log",
-    conda:
-        CPU_ENV
-    resources:
-        mem_mb=growing(needs.memory),
-        runtime=growing(needs.minutes),
+    wildcard_constraints:
+        method=plan.method_pattern(labelled=False),
     params:
-        call=call_of(stages.encode),
-        state=state_of(stages.encode),
-    script:
-        "../workflow_scripts/run_stage.py"
+        job=job(stages.encode),
 
 
-rule project:
-    """Codes without a network: the descriptor itself, or an out-of-sample map."""
-    input:
-        inputs_of(stages.project),
+# A classifier predicts once, and each of the `labelled` methods takes its own code from that.
+use rule encode as predict with:
     output:
-        store="results/{dataset}/codes/{method}.h5",
+        codes="results/{dataset}/predictions/{method}/seed{seed}.h5",
+    log:
+        "logs/{dataset}/predictions/{method}/seed{seed}.log",
+    wildcard_constraints:
+        method=plan.method_pattern(labelled=True),
+
+
+use rule encode as select_code with:
+    input:
+        predictions=shared_predictions,
+    wildcard_constraints:
+        method=plan.method_pattern(labelled=True),
+    params:
+        job=job(stages.select_code),
+
+
+# Codes without a network: the descriptor itself, a map into an embedding, or an `unlabelled` method.
+use rule python_job as project with:
+    input:
+        descriptors=method_descriptors,
+        embedding=shared_embedding,
+        corpus=corpus_descriptors,
+        overlaps=corpus_overlaps,
+    output:
+        codes="results/{dataset}/codes/{method}.h5",
     log:
         "logs/{dataset}/codes/{method}.log",
-    conda:
-        CPU_ENV
     threads: share_of_cores(8)
     resources:
         mem_mb=growing(needs.learning_memory),
         runtime=growing(needs.minutes),
     params:
-        call=call_of(stages.project),
-        state=state_of(stages.project),
-    script:
-        "../workflow_scripts/run_stage.py"
+        job=job(stages.project),

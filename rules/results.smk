@@ -4,9 +4,9 @@ localrules:
     page,
 
 
-rule table:
+use rule python_job as table with:
     input:
-        inputs_of(plan.tables.table),
+        results=tabulated_results,
     output:
         table="results/{dataset}/tables/{name}.csv",
         provenance="results/{dataset}/tables/{name}.provenance.json",
@@ -14,16 +14,8 @@ rule table:
         "logs/{dataset}/tables/{name}.log",
     wildcard_constraints:
         name=any_of(sorted(TABLES.keys() - TIMED_TABLES)),
-    conda:
-        CPU_ENV
-    resources:
-        mem_mb=growing(needs.memory),
-        runtime=growing(needs.minutes),
     params:
-        call=call_of(plan.tables.table),
-        state=state_of(plan.tables.table),
-    script:
-        "../workflow_scripts/table.py"
+        job=job(plan.tables.table),
 
 
 # A timing takes every core, so that nothing runs beside it.
@@ -36,150 +28,108 @@ use rule table as timing with:
         runtime=growing(needs.minutes),
 
 
-rule scores:
-    """Any one method on any data set."""
+# Any one method on any data set.
+use rule python_job as scores with:
     input:
-        inputs_of(plan.tables.scores),
+        codes=method_codes,
     output:
         table="results/{dataset}/scores/{method}.csv",
         provenance="results/{dataset}/scores/{method}.provenance.json",
     log:
         "logs/{dataset}/scores/{method}.log",
-    conda:
-        CPU_ENV
-    resources:
-        mem_mb=growing(needs.memory),
-        runtime=growing(needs.minutes),
     params:
-        call=call_of(plan.tables.scores),
-        state=state_of(plan.tables.scores),
-    script:
-        "../workflow_scripts/table.py"
+        job=job(plan.tables.scores),
 
 
-rule figure:
+use rule python_job as figure with:
     input:
-        inputs_of(plan.figures.figure),
+        results=plotted_results,
     output:
         multiext("results/{dataset}/figures/{name}", ".png", ".pdf"),
     log:
         "logs/{dataset}/figures/{name}.log",
-    conda:
-        CPU_ENV
-    resources:
-        mem_mb=growing(needs.memory),
-        runtime=growing(needs.minutes),
     params:
-        call=call_of(plan.figures.figure),
-        state=state_of(plan.figures.figure),
-    script:
-        "../workflow_scripts/figure.py"
+        job=job(plan.figures.figure),
 
 
-rule publish_table:
-    """Each data set keeps its own tables; results/ shows those of the configured one."""
+# Each data set keeps its own tables, and results/ shows those of the configured one.
+use rule python_job as publish_table with:
     input:
-        inputs_of(plan.publish_table),
+        original=configured_table,
     output:
-        report(
+        result=report(
             "results/{name}.csv",
             caption="captions/result.rst",
             category="Tables",
             labels=lambda wildcards: {"result": TABLES[wildcards.name].title},
         ),
-        "results/{name}.provenance.json",
+        extra="results/{name}.provenance.json",
     log:
         "logs/tables/{name}.log",
     wildcard_constraints:
         name=any_of(TABLES),
-    conda:
-        CPU_ENV
     resources:
         mem_mb=growing(200),
     params:
-        call=call_of(plan.publish_table),
-        state=state_of(plan.publish_table),
-    script:
-        "../workflow_scripts/publish.py"
+        job=job(lambda name: plan.publish(TABLES[name])),
 
 
-rule publish_figure:
+use rule python_job as publish_figure with:
     input:
-        inputs_of(plan.publish_figure),
+        original=configured_figure,
     output:
-        report(
+        result=report(
             "results/{name}.png",
             caption="captions/result.rst",
             category="Figures",
             labels=lambda wildcards: {"result": FIGURES[wildcards.name].title},
         ),
-        "results/{name}.pdf",
+        extra="results/{name}.pdf",
     log:
         "logs/figures/{name}.log",
     wildcard_constraints:
         name=any_of(FIGURES),
-    conda:
-        CPU_ENV
     resources:
         mem_mb=growing(200),
     params:
-        call=call_of(plan.publish_figure),
-        state=state_of(plan.publish_figure),
-    script:
-        "../workflow_scripts/publish.py"
+        job=job(lambda name: plan.publish(FIGURES[name])),
 
 
-rule page:
+use rule python_job as page with:
     input:
-        inputs_of(plan.page),
+        tables=expand(rules.publish_table.output.result, name=PAPER_TABLES),
+        figures=expand(rules.publish_figure.output.result, name=PAPER_FIGURES),
     output:
         page=report("results/paper.html", caption="captions/page.rst", category="All results"),
     log:
         "logs/paper.log",
-    conda:
-        CPU_ENV
     resources:
         mem_mb=growing(500),
     params:
-        call=call_of(plan.page),
-        state=state_of(plan.page),
-    script:
-        "../workflow_scripts/page.py"
+        job=job(plan.page),
 
 
-rule export_classes:
+use rule python_job as export_classes with:
     input:
-        inputs_of(stages.export_classes),
+        data=dataset_markers,
     output:
         classes="results/{dataset}/test.cla",
     log:
         "logs/{dataset}/test_classes.log",
-    conda:
-        CPU_ENV
     resources:
         mem_mb=growing(1000),
         runtime=growing(needs.minutes),
     params:
-        call=call_of(stages.export_classes),
-        state=state_of(stages.export_classes),
-    script:
-        "../workflow_scripts/export_classes.py"
+        job=job(stages.export_classes),
 
 
-rule export_matrix:
+use rule python_job as export_matrix with:
     input:
-        inputs_of(stages.export_matrix),
+        codes=first_seed_codes,
+        classes=rules.export_classes.output.classes,
     output:
         matrix="results/{dataset}/matrices/{method}.matrix",
     log:
         "logs/{dataset}/matrices/{method}.log",
-    conda:
-        CPU_ENV
-    resources:
-        mem_mb=growing(needs.memory),
-        runtime=growing(needs.minutes),
     params:
-        call=call_of(stages.export_matrix),
-        state=state_of(stages.export_matrix),
-    script:
-        "../workflow_scripts/export_matrix.py"
+        job=job(stages.export_matrix),

@@ -1,4 +1,4 @@
-"""Shapes with known answers, and ways to disguise them."""
+"""Shapes with known answers, and ways to change their pose and files."""
 
 from pathlib import Path
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
+from shapeseek.core.errors import UserError
 from shapeseek.datasets.download import fetch
 from shapeseek.datasets.source import Source
-from shapeseek.core.errors import UserError
 
 FILES = {"Set/bed/train/a.off": b"OFF" * 1000, "__MACOSX/Set/._a.off": b"litter"}
 

@@ -1,8 +1,8 @@
 import pytest
 
-from shapeseek.datasets.files import survey
-from shapeseek.datasets.labels import read_labels
 from shapeseek.core.errors import FileError
+from shapeseek.datasets.files import scan_folder
+from shapeseek.datasets.labels import read_labels
 
 NAMES = ["a/pièce 1.stl", "a/m2.off", "b/nut.STL"]
 EXPECTED = {"a/pièce 1.stl": "bolt", "a/m2.off": "bolt", "b/nut.STL": "nut"}
@@ -72,4 +72,4 @@ def test_exclusion_and_links(tmp_path, pattern, left):
         (tmp_path / name).touch()
     (tmp_path / "in/above").symlink_to("..")
     (tmp_path / "in/x/loop").symlink_to("..")
-    assert list(survey(tmp_path / "in", (".stl",), [pattern]).files) == left.split()
+    assert list(scan_folder(tmp_path / "in", (".stl",), [pattern]).files) == left.split()

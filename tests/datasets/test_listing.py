@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
+from shapeseek.core.errors import FileError
 from shapeseek.datasets.cla import cla_text, read_cla
 from shapeseek.datasets.listing import Layout, list_dataset
-from shapeseek.core.errors import FileError
 
 CLA = "PSB 1\n3 7\n\nthings 0 0\nA things 3\n0\n1\n2\nB things 4\n3 4 5 6\n"
 

@@ -3,12 +3,14 @@ import numpy as np
 import pytest
 
 from shapes import INPUTS, icosphere, save, sheet, tetrahedron
+from shapeseek.core.errors import FileError
+from shapeseek.core.machine import RunOptions
 from shapeseek.datasets.listing import Layout
 from shapeseek.datasets.solids import box
+from shapeseek.descriptors.definition import Descriptor
 from shapeseek.descriptors.extraction import extract
-from shapeseek.workflow.jobs.importing import import_descriptors
-from shapeseek.core.errors import FileError
 from shapeseek.storage.store import read_store
+from shapeseek.workflow.jobs.importing import import_descriptors
 
 
 def test_a_bad_file_costs_that_file_alone(tmp_path):
@@ -16,9 +18,9 @@ def test_a_bad_file_costs_that_file_alone(tmp_path):
     shapes |= {"nan": icosphere(1), "last": icosphere(2)}
     files = {name: save(shape, tmp_path / f"{name}.off") for name, shape in shapes.items()}
     files |= {"cut": INPUTS / "truncated.off", "gone": tmp_path / "gone.off"}
-    call = {"function": "faulty:describe", "settings": {}}
-    extract({"warm": files["first"]}, call, 1, 600)  # fills numba's cache, outside the time limit
-    store = extract(files, call, 2, 10)
+    call = Descriptor("faulty:describe")
+    extract({"warm": files["first"]}, call, RunOptions(1))  # fills numba's cache, outside the time limit
+    store = extract(files, call, RunOptions(2, 10))
     assert dict(zip(store.ids, store.values[:, 0], strict=True)) == {"first": 12, "last": 320}
     causes = {"crash": "crashed", "hang": "10 seconds", "raise": "no convergence", "nan": "not finite"}
     causes |= {"cut": "fewer faces", "gone": "No such file"}

@@ -1,11 +1,11 @@
 from itertools import combinations
-from pkgutil import resolve_name
 
 import numpy as np
 import pytest
 
 from shapes import flipped, icosphere, lopsided, sheet, turned
 from shapeseek.datasets.solids import box, cylinder
+from shapeseek.descriptors.describing import begin
 from shapeseek.descriptors.harmonics import degree_energies, sphere_directions
 from shapeseek.descriptors.multiresolution import resolution_levels
 from shapeseek.descriptors.sprh import pair_histogram
@@ -17,8 +17,7 @@ FEATURES = ["sprh", "sh", "d2", "aad"]
 
 
 def describe(name, shape):
-    call = DESCRIPTORS[name].call()
-    return resolve_name(call["function"])(shape, **call["settings"])
+    return begin(shape, DESCRIPTORS[name], "cpu")
 
 
 def relation(first, second):

@@ -5,18 +5,19 @@ from huggingface_hub import constants
 from transformers import Dinov2Model
 
 from shapes import flipped, icosphere, lopsided, save, turned
+from shapeseek.core.errors import UserError
+from shapeseek.core.machine import RunOptions
 from shapeseek.datasets.generation import generated_shape
+from shapeseek.descriptors.dinov2 import VisionModel
 from shapeseek.descriptors.extraction import extract
 from shapeseek.descriptors.points import points
+from shapeseek.descriptors.pretrained import model_folder
 from shapeseek.descriptors.table import DESCRIPTORS
+from shapeseek.descriptors.view_features import pooled_features
 from shapeseek.descriptors.views import all_round_views, upright_views
 from shapeseek.encoder.precision import fastest_dtype
-from shapeseek.core.errors import UserError
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.shape import Shape
-from shapeseek.descriptors.view_features import pooled_features
-from shapeseek.descriptors.pretrained import model_folder
-from shapeseek.descriptors.dinov2 import VisionModel
 
 
 def described(render, shape, **settings):
@@ -77,8 +78,8 @@ def test_workers_can_feed_a_model_that_runs_elsewhere(vision_model, tmp_path, mo
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a GPU")
     files = {str(number): save(generated_shape(number, 0), tmp_path / f"{number}.off") for number in range(3)}
-    call = DESCRIPTORS["views"].call()
-    call["settings"] |= {"model": str(vision_model), "pixels": 56}
-    expected = extract(files, call, 1, 600).values
+    call = DESCRIPTORS["views"].configured(model=str(vision_model))
+    call.settings["pixels"] = 56
+    expected = extract(files, call, RunOptions(1)).values
     monkeypatch.setattr("shapeseek.descriptors.extraction.device_for", lambda *_: device)
-    assert gap(expected, extract(files, call, 2, 600).values) < 0.1 * gap(expected[0], expected[1])
+    assert gap(expected, extract(files, call, RunOptions(2)).values) < 0.1 * gap(expected[0], expected[1])

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from shapes import flipped, hollow_cube, hull, icosphere, lopsided, sheet, tetrahedron, turned
+from shapeseek.core.errors import NoSurfaceError
 from shapeseek.datasets.solids import box, cylinder, joined, moved
 from shapeseek.descriptors.csd import csd
 from shapeseek.descriptors.fourier import fourier
 from shapeseek.descriptors.shapedna import shapedna
-from shapeseek.core.errors import NoSurfaceError
 from shapeseek.geometry.distance_field import distance_field
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.laplacian import eigenvalues, subdivided

@@ -9,10 +9,10 @@ from shapeseek import find_duplicates
 from shapeseek.datasets.parts import PARTS, circle, extruded
 from shapeseek.datasets.solids import box, cylinder, joined
 from shapeseek.duplicates.comparing import Comparer
-from shapeseek.geometry.bvh import nearest, tree_of
+from shapeseek.geometry.bvh import build_bvh, nearest
+from shapeseek.geometry.measuring import measure
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.laplacian import subdivided
-from shapeseek.geometry.measuring import measure
 from shapeseek.meshes.shape import Shape
 
 OUTLINE = np.array([[0, 0], [80, 0], [80, 50], [0, 50]])
@@ -118,7 +118,7 @@ def test_the_comparisons_do_not_grow_with_the_square(tmp_path):
 def test_the_tree_finds_the_nearest_point():
     corners, points = lopsided().vertices[lopsided().faces], np.random.default_rng(0).normal(size=(40, 3))
     points *= np.ptp(corners) / 3
-    feet, _ = nearest(points, tree_of(corners, np.zeros(len(corners))))
+    feet, _ = nearest(points, build_bvh(corners, np.zeros(len(corners))))
     for point, foot in zip(points, feet, strict=True):
         candidates = trimesh.triangles.closest_point(corners, np.tile(point, (len(corners), 1)))
         assert np.linalg.norm(point - foot) == pytest.approx(np.linalg.norm(candidates - point, axis=1).min())

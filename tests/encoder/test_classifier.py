@@ -5,11 +5,12 @@ from scipy.spatial.distance import pdist
 
 from shapeseek.datasets.generation import generated_shape
 from shapeseek.descriptors.points import points
-from shapeseek.encoder.optimising import Resume, Schedule
+from shapeseek.encoder.class_layout import class_layout, place
 from shapeseek.encoder.classifier import train_classifier
 from shapeseek.encoder.classifier_networks import VectorMember
-from shapeseek.encoder.class_layout import class_layout, place
-from shapeseek.search.two_stage import TwoStageIndex, two_stage_rows
+from shapeseek.encoder.optimising import Resume, Schedule
+from shapeseek.search.ranking import CodeSearch
+from shapeseek.search.two_stage import two_stage_rows
 
 CPU = torch.device("cpu")
 
@@ -69,11 +70,13 @@ def test_resumed_training_draws_the_same_random_variations(tmp_path, monkeypatch
 
 def test_two_stage_search_orders_the_shortlist_and_falls_back_on_everything():
     long = np.random.default_rng(0).normal(size=(200, 8))
-    index = TwoStageIndex(two_stage_rows(np.repeat([[0, 0], [3, 0]], 100, axis=0), np.ones(200), long))
-    sure, unsure = two_stage_rows(np.zeros((2, 2)), np.array([1, 0]), long[[150, 150]])
+    codes = two_stage_rows(np.repeat([[0, 0], [3, 0]], 100, axis=0), np.ones(200), long)
+    search = CodeSearch(codes[:, None], "two-stage")
+    sure, unsure = queries = two_stage_rows(np.zeros((2, 2)), np.array([1, 0]), long[[150, 150]])[:, None]
     exact = np.argsort(-long @ long[150] / np.linalg.norm(long, axis=1))
-    assert index.nearest(unsure, 5)[1].tolist() == exact[:5].tolist()
-    assert index.nearest(sure, 5)[1].tolist() == exact[exact < 100][:5].tolist()
-    assert len(index.nearest(sure, 150)[1]) == 150
-    whole = np.argsort(index.distances(np.array([sure, unsure])))
-    assert (whole[0, :100].tolist(), whole[1].tolist()) == (exact[exact < 100].tolist(), exact.tolist())
+    assert search.nearest(unsure, 5).rows.tolist() == exact[:5].tolist()
+    assert search.nearest(sure, 5).rows.tolist() == exact[exact < 100][:5].tolist()
+    whole = search.distances(queries)
+    assert np.argsort(whole[0])[:100].tolist() == exact[exact < 100].tolist()
+    assert np.argsort(whole[1]).tolist() == exact.tolist()
+    np.testing.assert_allclose(search.nearest(sure, 150).distances, np.sort(whole[0])[:150], atol=1e-12)

@@ -2,13 +2,12 @@ import numpy as np
 import pytest
 import torch
 
+from shapeseek.core.errors import FileError, UserError
 from shapeseek.encoder.checkpoint import load_encoder, save_encoder
-from shapeseek.encoder.inference import Lowered
 from shapeseek.encoder.intervals import Intervals
 from shapeseek.encoder.model import Architecture, Encoder
 from shapeseek.encoder.optimising import Resume, Schedule, choose_device
 from shapeseek.encoder.training import train
-from shapeseek.core.errors import FileError, UserError
 
 CPU = torch.device("cpu")
 CENTRES = np.array([[0, 0], [1, 0.3], [0.4, 1]])
@@ -100,12 +99,3 @@ def test_training_resumes_on_a_gpu_and_its_checkpoint_works_on_the_cpu(tmp_path,
     save_encoder(tmp_path / "model", encoder, {})
     assert encoder.mean.is_cuda
     assert np.mean(load_encoder(tmp_path / "model")[0].encode(task[0]) == encoder.encode(task[0])) > 0.95
-
-
-@pytest.mark.parametrize("shape", [(7,), (50,), (16, 16, 16), (9, 9, 9)])
-def test_the_lowered_networks_are_the_trained_ones(shape):
-    inputs, *others = problem(shape)
-    encoder = train(inputs, *others, Schedule(5, 0), CPU)
-    prepared = encoder.prepared(torch.from_numpy(inputs[:9]))
-    found = Lowered(list(encoder.networks), shape)(prepared.numpy())
-    np.testing.assert_allclose(found, encoder(prepared).detach().numpy(), atol=1e-4, rtol=1e-4)

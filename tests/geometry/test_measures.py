@@ -4,9 +4,9 @@ import pytest
 from shapes import flipped, hollow_cube, icosphere, lopsided, part, sheet, turned
 from shapeseek.datasets.parts import circle, extruded
 from shapeseek.datasets.solids import box, cylinder, joined
-from shapeseek.meshes.cleaning import clean
 from shapeseek.geometry.measures import is_same_mesh
 from shapeseek.geometry.measuring import measure
+from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.sampling import surface_points
 from shapeseek.meshes.shape import Shape
 

@@ -72,10 +72,18 @@ def test_a_bad_file_costs_no_other_answer(parts, parts_index, run):
         parts_index.query((np.eye(3), [[0, 1, 3]]))
 
 
+def test_a_mesh_that_the_index_holds_is_not_described_again_in_workers_either(parts_index, tmp_path, monkeypatch):
+    """The folder of the pretrained model is empty, so describing anything would fail."""
+    files = [export(turned(part(family, 1)), tmp_path / f"{family}.ply") for family in range(3)]
+    monkeypatch.setattr("shapeseek.index.queries._IN_WORKERS", 2)
+    answers = Index(parts_index.path, model=tmp_path, jobs=2).query_many(files)
+    assert [answer.matches[0].closeness for answer in answers] == ["same"] * 3
+
+
 def test_many_new_files_go_to_workers_and_get_the_same_answers(parts_index, tmp_path, monkeypatch):
     files = [export(part(family, 5), tmp_path / f"{family}.stl") for family in range(3)]
     expected = [answer.matches[0].path for answer in parts_index.query_many(files)]
-    monkeypatch.setattr("shapeseek.index.probing._IN_WORKERS", 2)
+    monkeypatch.setattr("shapeseek.index.queries._IN_WORKERS", 2)
     assert [answer.matches[0].path for answer in Index(parts_index.path, jobs=2).query_many(files)] == expected
 
 
@@ -84,7 +92,7 @@ def test_a_member_is_answered_without_the_heavy_libraries(parts, parts_index):
     command = [sys.executable, "-c", program, "query", parts_index.path, parts / "hex_nut/M8.stl"]
     words = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert "hex_nut/M8.stl" in words
-    assert not {"torch", "numba", "scipy", "h5py"} & set(words)
+    assert not {"torch", "numba", "scipy", "h5py", "pydantic"} & set(words)
 
 
 def test_names_stay_text(run, tmp_path, parts):

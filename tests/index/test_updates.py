@@ -8,13 +8,15 @@ import subprocess
 import sys
 import time
 
+import msgspec
 import psutil
 import pytest
 import trimesh
 
 from shapes import export, part
 from shapeseek import FileError, Index, UserError
-from shapeseek.index.folder import read_manifest, write_manifest, writing
+from shapeseek.index.folder import writing
+from shapeseek.index.manifest import Manifest, read_manifest, write_manifest
 
 
 @pytest.fixture
@@ -128,7 +130,7 @@ def test_a_full_disk_leaves_the_last_good_index(moved, is_new):
     assert len(moved) == (27 if is_new else 25)
 
 
-@pytest.mark.parametrize("pattern", ["model-*/codes.npy", "catalogue-*/files.sqlite"])
+@pytest.mark.parametrize("pattern", ["model-*/codes.npy", "shells-*/vectors.npy", "catalogue-*/files.sqlite"])
 def test_damage_is_named_and_mended(moved, pattern):
     expected, file = ranking(moved), next(moved.path.glob(pattern))
     file.write_bytes(file.read_bytes()[:-9] + b"damaged!!")
@@ -142,12 +144,14 @@ def test_an_index_runs_no_code_and_knows_its_version_and_model(moved, vision_mod
     (other / "model.safetensors").write_bytes((other / "model.safetensors").read_bytes()[:-4] + bytes(4))
     with pytest.raises(UserError, match="not those that the index was made with"):
         Index(moved.path, model=other).query(part(9))
-    manifest = read_manifest(moved.path)
-    manifest["settings"]["blueprint"]["calls"]["views"]["prepare"] = "builtins:print"
-    write_manifest(moved.path, manifest)
-    for use in (lambda index: index.query(part(9)), Index.update):
-        with pytest.raises(UserError, match="only built-in"):
-            use(Index(moved.path))
+    manifest = json.loads(msgspec.json.encode(read_manifest(moved.path)))
+    assert "shapeseek." not in "".join(file.read_text() for file in moved.path.rglob("*.json")).replace(
+        str(tmp_path), ""
+    )
+    manifest["settings"]["for_meshes"]["inputs"][0]["descriptor"] |= {"name": "builtins:print", "version": 0}
+    write_manifest(moved.path, msgspec.convert(manifest, Manifest))
+    with pytest.raises(UserError, match="only built-in"):
+        Index(moved.path).update()
     (moved.path / "shapeseek-index.json").write_text(json.dumps(manifest | {"format_version": 99}))
     with pytest.raises(FileError, match="later version"):
         Index(moved.path)

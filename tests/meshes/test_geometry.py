@@ -3,11 +3,11 @@ import pytest
 
 from shapes import flipped, hollow_cube, icosphere, sheet, turned
 from shapeseek.datasets.solids import box, joined, moved
+from shapeseek.geometry.rendering import render
 from shapeseek.meshes.alpha import alpha_shapes
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.laplacian import subdivided
 from shapeseek.meshes.pose import centred, covariance
-from shapeseek.geometry.rendering import render
 from shapeseek.meshes.sampling import surface_points
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.topology import topology

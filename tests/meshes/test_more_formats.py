@@ -10,8 +10,8 @@ import pytest
 import trimesh
 
 from shapes import INPUTS
-from shapeseek.datasets.solids import box
 from shapeseek.core.errors import FileError
+from shapeseek.datasets.solids import box
 from shapeseek.geometry.measures import Size
 from shapeseek.geometry.measuring import measure
 from shapeseek.meshes.reading import read_shape

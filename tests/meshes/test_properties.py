@@ -6,8 +6,8 @@ import pytest
 from shapes import export, flipped, hull, turned
 from shapeseek.descriptors.describing import begin
 from shapeseek.descriptors.table import DESCRIPTORS
-from shapeseek.meshes.cleaning import clean
 from shapeseek.geometry.measuring import measure
+from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.objects import ply_bytes
 from shapeseek.meshes.reading import read_shape
 from shapeseek.meshes.shape import Shape
@@ -36,7 +36,7 @@ def test_every_format_gives_the_same_shape_and_cleaning_is_final(tmp_path, seed)
 def test_invariance(name, seed):
     shape, other = random_shape(seed), random_shape(seed + 100)
     moved = Shape(shape.vertices * 7 + 3, shape.faces) if name == "fourier" else turned(shape, seed)
-    own, disguised, different = (
-        begin(item, DESCRIPTORS[name].call(), "cpu") for item in (shape, flipped(moved), other)
+    own, posed, different = (
+        begin(item, DESCRIPTORS[name], "cpu") for item in (shape, flipped(moved), other)
     )
-    assert np.linalg.norm(own - disguised) < 0.05 * np.linalg.norm(own - different)
+    assert np.linalg.norm(own - posed) < 0.05 * np.linalg.norm(own - different)

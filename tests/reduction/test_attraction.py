@@ -3,9 +3,9 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from shapeseek.reduction.attraction import class_centres, refine, repelled
-from shapeseek.reduction.targets import chosen_scale, inliers
-from shapeseek.labels.stage import refined
-from shapeseek.storage.store import Store, strings
+from shapeseek.reduction.layout_scale import chosen_scale, inliers
+from shapeseek.retrievers.specs import TargetSpec
+from shapeseek.retrievers.targets import make_targets
 
 
 def overlapping(classes, dims=2):
@@ -39,9 +39,7 @@ def test_it_stops_when_the_variation_no_longer_rises():
 @pytest.mark.parametrize(("classes", "dims", "unit"), [(2, 2, 1), (40, 2, 1e-6), (40, 3, 1e6), (200, 2, 1)])
 def test_any_embedding_ends_with_tight_separate_classes_without_tuning(classes, dims, unit):
     points, labels = overlapping(classes, dims)
-    names = strings(f"{label:03}" for label in labels)
-    settings = {"remove_outliers": False, "attraction": True, "scale": None, "sigma": None, "k": 12, "iterations": 200}
-    result = refined(Store(names, names, names, points[:, None] * unit), **settings).values
+    result = make_targets(TargetSpec(), points * unit, labels).points
     centres = class_centres(result, labels)
     assert np.linalg.norm(result - centres[labels], axis=1).max() < 0.1 * pdist(centres).min()
     assert pdist(centres).min() > np.ptp(result, axis=0).max() / 100

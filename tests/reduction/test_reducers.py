@@ -8,11 +8,13 @@ from scipy.spatial.distance import pdist
 from sklearn import datasets, decomposition, manifold, metrics
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from shapeseek.reduction.features import View, quasi_random_rows
 from shapeseek.reduction.graph import adjacency, geodesics, neighbour_graph
 from shapeseek.reduction.regression import fit_rbf
 from shapeseek.reduction.sample import Sample
 from shapeseek.reduction.table import REDUCERS
+from shapeseek.retrievers.features import fit_scaling, scaled
+from shapeseek.retrievers.shapes import thinned
+from shapeseek.retrievers.specs import ScalingSpec
 
 ROLL = datasets.make_swiss_roll(700, random_state=0)[0].astype(np.float32)
 BLOBS, CLASSES = datasets.make_blobs(600, 100, centers=5, cluster_std=6, random_state=0)
@@ -31,6 +33,18 @@ def test_mds_and_pca_are_scikit_learns_pca():
     expected = decomposition.PCA(3, svd_solver="full").fit_transform(BLOBS)
     assert_same_up_to_signs(reduce("mds", BLOBS, 3).points, expected)
     assert_same_up_to_signs(reduce("pca", BLOBS, 3).points, expected)
+
+
+def test_mds_of_any_distance_is_classical_scaling():
+    expected = manifold.ClassicalMDS(2, metric="manhattan").fit_transform(BLOBS)
+    assert_same_up_to_signs(reduce("mds", BLOBS, distance="l1").points, expected)
+
+
+@pytest.mark.parametrize("name", ["pca", "kernel-pca", "mds", "lle"])
+@pytest.mark.parametrize("distance", ["l2", "l1", "cosine"])
+def test_more_dimensions_than_the_descriptor_has(name, distance):
+    points = reduce(name, ROLL[:200], 100, distance=distance).points
+    assert (len(points), np.isfinite(points).all()) == (200, True)
 
 
 def test_isomap():
@@ -108,14 +122,15 @@ def test_kernel_ridge_regression_gives_the_worked_example():
 
 
 def test_quasi_random_samples_are_even_and_nested():
-    small, large = quasi_random_rows(5731, 500), quasi_random_rows(5731, 5000)
+    small, large = thinned(5731, 500), thinned(5731, 5000)
     assert (len(set(small)), len(set(large))) == (500, 5000)
     assert set(small) < set(large)
     assert np.ptp(np.histogram(small, 10, (0, 5731))[0]) <= 3
 
 
 def test_only_training_shapes_set_the_standardisation():
-    features = View(standardise=True).apply(np.array([[100.0, 7]]), training=np.array([[0.0, 7], [2, 7]]))
+    spec = ScalingSpec(standardise=True)
+    features = scaled(spec, np.array([[100.0, 7]]), fit_scaling(spec, np.array([[0.0, 7], [2, 7]])))
     np.testing.assert_allclose(features, [[[99, 0]]])
 
 

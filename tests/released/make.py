@@ -1,4 +1,7 @@
-"""Saves this version's files as an archive here. Run it once for each new format version, and never replace one."""
+"""Saves this version's files as an archive here. Run it once for each new format version, and never replace one.
+
+Each index in an archive is a folder named after its method, and expected.json holds its answer to one query.
+"""
 
 import json
 import shutil
@@ -8,11 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek import Index
+from shapeseek import Index, load_encoder
 from shapeseek.datasets.solids import box, joined
-from shapeseek.encoder.checkpoint import load_encoder
-from shapeseek.encoder.tensors import write_tensors
-from shapeseek.encoder.classifier import Classifier
+from shapeseek.retrievers.recipes import own
+from shapeseek.retrievers.recipes.schema import InputRecipe
 from shapeseek.storage.store import Store, strings, write_store
 
 INPUTS = np.linspace(0, 1, 21, dtype=np.float32).reshape(3, 7)
@@ -25,19 +27,13 @@ def block(number):
 def main(name):
     folder, shapes = Path(tempfile.mkdtemp()), {f"block {number}": block(number) for number in range(18)}
     labels, expected = {name: str(number % 3) for number, name in enumerate(shapes)}, {}
-    for method in ("unlabelled-nonrigid", "CSD-MDS", "LLE-SR-D2-C"):
-        index = Index.build(shapes, folder / method, method=method, labels=labels, units="mm")
+    shutil.unpack_archive(Path(__file__).with_name("formats-1-folders.tar.xz"), older := tempfile.mkdtemp())
+    model = shutil.copytree(Path(older, "model"), folder / "model")  # a tiny DINOv2 with random weights
+    own.classifier_inputs = lambda *_: [InputRecipe(descriptor="csd")]  # so that the checkpoint is small
+    for method in ("unlabelled", "CSD", "CSD-MDS", "LLE-SR-D2-C", "labelled-two-stage"):
+        index = Index.build(shapes, folder / method, method=method, labels=labels, units="mm", model=model)
         expected[method] = [[match.path, match.distance] for match in index.query(block(19), 3).matches]
-    expected["encoder"] = load_encoder(next(folder.glob("CSD-MDS/model-*/*.safetensors")))[0].encode(INPUTS).tolist()
-
-    classifier = Classifier([(7,)], 3).eval()
-    for parameter in classifier.parameters():
-        parameter.data = (parameter.data * 12).round() / 12  # so that it packs small
-    ingredient = {"descriptor": "csd", "columns": None, "square_root": False, "as_points": False}
-    notes = {"classes": list("abc"), "shapes": [[7]], "ingredients": [ingredient], "settings": {}}
-    write_tensors(folder / "classifier.safetensors", classifier.state_dict(), notes)
-    expected["classifier"] = classifier.outputs([INPUTS])[0].tolist()
-
+    expected["encoder"] = load_encoder(next(folder.glob("CSD-MDS/model-*/*.safetensors"))).encode_rows(INPUTS).tolist()
     names = strings(["a", "b", "é"])
     write_store(folder / "store.h5", "descriptors", Store(names, names, names, INPUTS, {"k": 1}, {"d": "empty"}))
     (folder / "expected.json").write_text(json.dumps(expected))

@@ -1,16 +1,24 @@
 import numpy as np
 import pytest
 
-from shapeseek.search.diffusion import Diffusion
-from shapeseek.adaptive.model import adapted_codes
-from shapeseek.reduction.whitening import Whitening
+from shapeseek.descriptors.definition import DescriptorSpec
 from shapeseek.evaluation.princeton import evaluate
+from shapeseek.reduction.whitening import Whitening
+from shapeseek.retrievers.interface import FitOptions
 from shapeseek.retrievers.recipes.own import recipes
-from shapeseek.retrievers.recipes.schema import Adaptive, Ingredient
+from shapeseek.retrievers.shapes import DescribedShapes
+from shapeseek.retrievers.specs import InputSpec, UnlabelledSpec
+from shapeseek.retrievers.unlabelled import UnlabelledRetriever
+from shapeseek.search.diffusion import Diffusion
 from shapeseek.search.distances import code_distances
 from shapeseek.search.neighbours import CosineSearch
 
-ONE = [Ingredient(descriptor="x", dims=20).model_dump()]
+
+def adapted_codes(database, queries, strength=0.9, dims=20):
+    spec = UnlabelledSpec("mine", (InputSpec(DescriptorSpec("x", 0, {}), dims=dims),), 6, strength)
+    shapes = DescribedShapes.of(np.full(len(database), ""), [database])
+    retriever = UnlabelledRetriever.fit(spec, shapes, shapes, FitOptions())
+    return retriever.arrays["codes"], retriever.encode([queries])
 
 
 def strands(count, seed):
@@ -25,7 +33,7 @@ def test_diffusion_raises_the_first_tier_inside_and_outside_without_costing_the_
     (database, labels), (queries, query_labels) = strands(300, 1), strands(100, 2)
     scores, outside = [], []
     for strength, distance in ((0, "cosine"), (0.9, "reranked")):
-        codes, query_codes = adapted_codes(ONE, [database], [queries], 6, strength)
+        codes, query_codes = adapted_codes(database, queries, strength)
         matrix = code_distances(codes, codes, distance)
         scores.append(evaluate(matrix.__getitem__, labels.astype(str), 0).means())
         first_tier = labels[np.argsort(code_distances(query_codes, codes, distance))[:, :15]]
@@ -35,17 +43,17 @@ def test_diffusion_raises_the_first_tier_inside_and_outside_without_costing_the_
     assert scores[1]["NN"] >= scores[0]["NN"]
 
 
-def test_a_member_asked_from_outside_finds_itself_and_changes_nothing():
+def test_a_member_queried_from_outside_finds_itself_and_changes_nothing():
     database = strands(100, 1)[0]
-    codes, asked = adapted_codes(ONE, [database], [database], 6, 0.9)
-    np.testing.assert_array_equal(code_distances(asked, codes, "reranked").argmin(axis=1), np.arange(100))
-    np.testing.assert_array_equal(codes, adapted_codes(ONE, [database], [database[:0]], 6, 0.9)[0])
+    codes, queried = adapted_codes(database, database)
+    np.testing.assert_array_equal(code_distances(queried, codes, "reranked").argmin(axis=1), np.arange(100))
+    np.testing.assert_array_equal(codes, adapted_codes(database, database[:1])[0])
 
 
 @pytest.mark.parametrize("rows", [[0], [0, 1], [0] * 20, [0] * 10 + [1, 2]])
 def test_tiny_databases_and_copies(rows):
     shapes = strands(10, 1)[0]
-    assert all(np.isfinite(part).all() for part in adapted_codes(ONE, [shapes[rows]], [shapes], 6, 0.9))
+    assert all(np.isfinite(part).all() for part in adapted_codes(shapes[rows], shapes))
 
 
 def test_diffusion_stays_bounded_around_a_hub():
@@ -63,15 +71,14 @@ def test_full_whitening_evens_out_the_variances():
 
 @pytest.mark.parametrize("name", ["unlabelled", "unlabelled-upright", "unlabelled-nonrigid"])
 def test_a_shape_takes_at_most_two_kilobytes(name):
-    items = Adaptive(**recipes()[name]).ingredients
+    items = recipes()[name].inputs
     assert 2 * 2 * sum(item.dims or item.columns[1] - item.columns[0] for item in items) + 12 <= 2000
 
 
 def test_a_query_does_not_seem_to_lie_among_two_shapes():
     shapes = np.eye(3, 40, dtype="f4")
-    item = ONE[0] | {"dims": 10}
-    codes, asked = adapted_codes([item], [shapes[:2]], [shapes[2:]], 6, 0.9)
-    np.testing.assert_allclose(code_distances(asked, codes, "cosine"), 1)
+    codes, queried = adapted_codes(shapes[:2], shapes[2:], dims=10)
+    np.testing.assert_allclose(code_distances(queried, codes, "cosine"), 1)
 
 
 def test_subspace_iteration_finds_the_exact_axes(monkeypatch):

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -34,6 +37,18 @@ def test_kld():
     assert np.isfinite(distances[1])
     with pytest.raises(UserError, match="negative"):
         DISTANCES["kld"](p, -q)
+
+
+def test_on_macos_faiss_stays_out_of_the_process_that_may_load_torch():
+    program = """if True:
+        import sys, numpy as np
+        from shapeseek.search import neighbours, quantised
+        neighbours.MOST_EXACT, quantised.IN_OWN_PROCESS = 1000, True
+        vectors = np.random.default_rng(0).normal(size=(3000, 16)).astype("f4")
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        search = neighbours.CosineSearch(vectors, neighbours.CosineSearch(vectors).compressed)
+        print([int(search.nearest(vectors[row], 5)[0][0]) for row in (7, 99)], "faiss" in sys.modules)"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout == b"[7, 99] False\n"
 
 
 def test_search_through_the_compressed_copy_finds_the_exact_neighbours(monkeypatch):

@@ -70,6 +70,17 @@ def test_a_plain_folder_is_sharded_into_an_index(checkout, vision_model):
     assert checkout.planned(target) == {"describe_for_index": 1, "index": 1}
 
 
+def test_editing_its_reducer_rebuilds_an_index_and_editing_another_does_not(checkout):
+    for family in range(5):
+        export(part(family), checkout / f"mine/{family}.stl")
+    checkout.configure(shards=1, datasets={"mine": {"path": "mine"}})
+    checkout.run(target := "results/mine/indexes/LLE-SR-D2-C")
+    for reducer, jobs in (("tsne", {}), ("lle", {"index": 1})):
+        with (checkout / f"workflow_scripts/shapeseek/reduction/{reducer}.py").open("a") as module:
+            module.write("# an edit\n")
+        assert checkout.planned(target) == jobs
+
+
 def test_the_wheel_runs_the_workflow_in_any_folder(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
@@ -126,6 +137,22 @@ def test_a_damaged_file_is_named(undisturbed, name):
     finally:
         file.write_bytes(whole)
         os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def test_only_a_real_run_clears_the_lock_of_a_dead_one(checkout):
+    dead = subprocess.Popen([sys.executable, "-c", ""])
+    dead.wait()
+    files = [
+        checkout / f".snakemake/{name}" for name in (f"runs/{dead.pid}@{os.uname().nodename}", "locks/0.output.lock")
+    ]
+    for file in files:
+        file.parent.mkdir(parents=True)
+        file.write_text("results/demo/generated.json\n")
+    for option in ("--dry-run", "--summary"):
+        checkout.run("results/demo/generated.json", option)
+        assert [list(file.parent.iterdir()) for file in files] == [[file] for file in files]
+    checkout.run("results/demo/generated.json", "--config", "datasets={demo: {generate: {classes: 2}}}")
+    assert not any(file.exists() for file in files)
 
 
 def test_a_live_run_keeps_its_lock(checkout):

@@ -11,10 +11,10 @@ from itertools import product
 import pandas as pd
 import pytest
 
-from shapes import icosphere, save, save_cloud
+from shapes import export, icosphere, save, save_cloud, turned
+from shapeseek.core import machine
 from shapeseek.datasets.cla import cla_text
 from shapeseek.datasets.generation import generate, generated_shape
-from shapeseek.planning import machine
 
 STORE = "results/modelnet40/descriptors/d2.h5"
 
@@ -40,7 +40,35 @@ def test_downloaded_data_is_fetched_once_and_never_touched(checkout, server):
 
     assert "download" not in checkout.planned(STORE)
     shutil.rmtree(checkout / "data")
+    checkout.run(STORE)
+    (checkout / "data").rename(checkout / "unmounted")
+    before = contents(checkout / "results")
     assert checkout.planned(STORE)["download"] == 1
+    assert contents(checkout / "results") == before
+    (checkout / "unmounted").rename(checkout / "data")
+    assert checkout.planned(STORE) == {}
+
+
+def test_no_corpus_holds_a_test_shape(checkout):
+    """`other` holds two test shapes under other names, in another format and pose. `twin` is only declared to overlap."""
+    generate(checkout / "data/things", classes=3, per_class=9)
+    for name, classes in (("other", (5, 6)), ("twin", (7, 8))):
+        for label, split, number in product(classes, ("train", "test"), (0, 1)):
+            shape = generated_shape(label, number + 2 * (split == "test"))
+            save(shape, checkout / f"data/{name}/{label}/{split}/{label}_{split}_{number}.off")
+    export(turned(generated_shape(0, 2)), checkout / "data/other/5/train/copy.stl")
+    shutil.copy(checkout / "data/things/chair/test/chair_0005.off", checkout / "data/other/6/test/copy.off")
+    save(generated_shape(9, 0), checkout / "data/twin/7/train/chair_0008.off")
+    corpora = {"Posed": ["things"], "Other": ["self", "other"], "Twin": ["twin"]}
+    checkout.configure(
+        shards=1,
+        rigid_dataset="posed",
+        datasets={"things": {}, "posed": {"randomly_posed": "things"}, "other": {}, "twin": {"overlaps": ["things"]}},
+        methods={name: {"base": "PCA-SR-D2-C", "corpus": corpus} for name, corpus in corpora.items()},
+    )
+    checkout.run("results/variants.csv")
+    counts = pd.read_csv(checkout / "results/variants.csv")[["training_shapes", "test_shapes_in_corpus"]]
+    assert counts.values.tolist() == [[18, 9], [18 + 8, 2], [4, 5]]
 
 
 @pytest.mark.parametrize(

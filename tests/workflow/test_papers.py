@@ -107,10 +107,10 @@ def test_a_changed_module_reruns_only_what_imports_it(built):
             "table": 1,
             "publish_table": 1,
         }
-    with edited(library / "descriptors/rectilinearity.py"):
+    with edited(library / "descriptors/convexity.py"):
         jobs = built.planned(TABLE_4)
         assert (jobs["extract"], jobs["merge"], jobs["train"]) == (2, 1, 4)
-    with edited(library / "descriptors/table.py"), edited(library / "plots/style.py"):
+    with edited(library / "retrievers/classifier.py"), edited(library / "workflow/plots/style.py"):
         assert built.planned(TABLE_4) == {}
 
 

@@ -12,7 +12,7 @@ DEFAULTS = yaml.safe_load((ROOT / "config.yaml").read_text())
 
 
 def stages(**changes):
-    return Plan(DEFAULTS | changes).stages
+    return Plan(DEFAULTS | changes, lambda output, **wildcards: f"{output}/{wildcards}").stages
 
 
 @pytest.mark.parametrize(
@@ -42,10 +42,10 @@ def test_mistakes_are_named(changes, message):
 
 def test_paper_settings_reach_their_stages():
     paper, quick = stages(settings="paper"), stages()
-    call = paper.refine("modelnet40", "CSD-tSNE").call
-    assert (call["sigma"], call["k"], call["scale"]) == (0.038, 10, 1 / 150)
-    assert paper.refine("modelnet40", "Fourier-tSNE-3D").call["sigma"] == 0.25
-    assert [plan.train("modelnet40", "CSD-MDS", "0").call["settings"]["steps"] for plan in (paper, quick)] == [
+    spec = paper.refine("modelnet40", "CSD-tSNE").settings["spec"]
+    assert (spec.sigma, spec.k, spec.scale) == (0.038, 10, 1 / 150)
+    assert paper.refine("modelnet40", "Fourier-tSNE-3D").settings["spec"].sigma == 0.25
+    assert [plan.train("modelnet40", "CSD-MDS", "0").settings["spec"].steps for plan in (paper, quick)] == [
         30_000,
         None,
     ]
@@ -54,23 +54,32 @@ def test_paper_settings_reach_their_stages():
 
 def test_the_papers_distances_and_outlier_removal():
     plan = stages()
-    assert [plan.embed("psb", f"{name}-MDS").call["distance"] for name in ("CSD", "Fourier", "shapeDNA")] == [
+    assert [plan.embed("psb", f"{name}-MDS").settings["spec"].distance for name in ("CSD", "Fourier", "shapeDNA")] == [
         "l2",
         "l2",
         "cosine",
     ]
     names = [f"{name}-{reducer}" for name in ("CSD", "Fourier") for reducer in ("Isomap", "MDS", "Laplacian", "tSNE")]
-    assert [name for name in names if plan.method(name).remove_outliers] == ["CSD-Isomap", "CSD-MDS"]
+    assert [name for name in names if plan.spec("psb", name).targets.remove_outliers] == ["CSD-Isomap", "CSD-MDS"]
 
 
 def test_a_sweep_shares_the_embedding_until_the_reducer_changes():
     plan = stages(methods={"mine": {"base": "Fourier-Isomap", "sweep": {"k": ["5"], "neighbours": ["10", "20"]}}})
     assert plan.catalogue.variants == ["mine-k5-neighbours10", "mine-k5-neighbours20"]
-    embeddings = [Path(plan.refine("psb", name).inputs["embedding"]).stem for name in plan.catalogue.variants]
+    embeddings = [plan.owner(name) for name in plan.catalogue.variants]
     assert embeddings == ["Fourier-Isomap", "mine-k5-neighbours20"]
 
 
-def test_no_corpus_holds_the_test_shapes_of_the_scored_set():
+def test_every_corpus_is_searched_for_test_shapes_but_an_official_training_split():
+    plan = stages()
+    assert plan.checked_corpus("psb_posed", "LLE-MR-SPRH-C-generic") == ["psb"]
+    assert plan.checked_corpus("modelnet40", "LLE-MR-SPRH-C-5000") == ["modelnet40", "modelnet10"]
+    assert plan.checked_corpus("modelnet40", "Fourier-LDA") == plan.checked_corpus("modelnet40", "Fourier-MDS") == []
+    pairs = [("modelnet40", "modelnet10"), ("modelnet10", "modelnet40_points"), ("psb", "modelnet10")]
+    assert [plan.datasets.overlap(*pair) for pair in pairs] == [True, True, False]
+
+
+def test_the_scored_set_gives_only_its_training_split():
     plan = stages()
     assert plan.corpus("psb", "LLE-MR-SPRH-C-5000") == {"psb": "train", "modelnet10": "all"}
     assert plan.corpus("modelnet10", "LLE-MR-SPRH-C-5000") == {"modelnet10": "train"}

@@ -7,25 +7,23 @@ from typing import TYPE_CHECKING
 from shapeseek.core.version import __version__
 
 if TYPE_CHECKING:
-    from shapeseek.duplicates.finding import Group, Member, find_duplicates
     from shapeseek.core.errors import FileError, UserError
+    from shapeseek.duplicates.finding import Group, Member, find_duplicates
+    from shapeseek.geometry.measures import Size
     from shapeseek.index.answers import Answer, Match
     from shapeseek.index.searching import Index
-    from shapeseek.geometry.measures import Size
+    from shapeseek.retrievers.encoders import ShapeEncoder, load_encoder
 
-__all__ = [
-    "Answer",
-    "FileError",
-    "Group",
-    "Index",
-    "Match",
-    "Member",
-    "Size",
-    "UserError",
-    "__version__",
-    "find_duplicates",
-]
-_HOMES = ("errors", "meshes.measures", "index.answers", "index.searching", "duplicates.finding")
+_HOMES = {
+    "core.errors": ("FileError", "UserError"),
+    "duplicates.finding": ("Group", "Member", "find_duplicates"),
+    "geometry.measures": ("Size",),
+    "index.answers": ("Answer", "Match"),
+    "index.searching": ("Index",),
+    "retrievers.encoders": ("ShapeEncoder", "load_encoder"),
+}
+__all__ = ["Answer", "FileError", "Group", "Index", "Match", "Member", "ShapeEncoder", "Size", "UserError"]
+__all__ += ["__version__", "find_duplicates", "load_encoder"]
 
 # OpenMP's threads spin for milliseconds as they wait for each other, which makes training a hundred times slower while
 # another program has one of the cores. This counts only if torch is not loaded yet.
@@ -33,7 +31,7 @@ os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
 
 def __getattr__(name: str) -> object:
-    for home in _HOMES if name in __all__ else ():
-        if hasattr(module := import_module(f"shapeseek.{home}"), name):
-            return getattr(module, name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"shapeseek.{home}"), name)
     raise AttributeError(f"module 'shapeseek' has no attribute {name!r}")

@@ -4,16 +4,18 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from shapeseek.cli.arguments import add_device, add_jobs, add_timeout
+from shapeseek.cli.arguments import add_device, add_jobs, add_timeout, expanded
 from shapeseek.cli.output import complain
+from shapeseek.core.arguments import choice, user_path
 from shapeseek.core.errors import FileError, UserError
 from shapeseek.meshes.suffixes import SUFFIXES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="shape files, or folders of them")
+    """Declare the command's arguments."""
+    parser.add_argument("files", nargs="+", metavar="FILE", help="shape files, or folders of them")
     parser.add_argument("--descriptor", required=True, metavar="NAME", help="csd, fourier, shapedna, sprh, mr-sprh, …")
-    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT.h5")
+    parser.add_argument("-o", "--output", required=True, type=user_path, metavar="OUT.h5")
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting of the descriptor: count=20"
     )
@@ -23,28 +25,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """The status is 1 if any file was left out; the others are written all the same."""
+    from shapeseek.core.machine import RunOptions
+    from shapeseek.core.validation import overridden
     from shapeseek.datasets.files import shape_files
     from shapeseek.descriptors.extraction import extract
     from shapeseek.descriptors.table import DESCRIPTORS
-    from shapeseek.core.machine import cores
-    from shapeseek.core.validation import overridden, require_known
     from shapeseek.storage.store import is_store, write_store
 
-    name = options.descriptor.lower()
-    require_known(name, DESCRIPTORS, "descriptor")
+    name = choice(options.descriptor, DESCRIPTORS, "descriptor")
     changes = {key: value for key, _, value in (pair.partition("=") for pair in options.set)}
-    descriptor = DESCRIPTORS[name].model_copy(
-        update={"settings": overridden(DESCRIPTORS[name].settings, changes, "--set")}
-    )
+    descriptor = replace(DESCRIPTORS[name], settings=overridden(DESCRIPTORS[name].settings, changes, "--set"))
     if options.output.exists() and not is_store(options.output):
         raise FileError(options.output, "it exists and is not a shapeseek store, so it is left as it is")
     options.output.parent.mkdir(parents=True, exist_ok=True)
 
-    paths = [
-        file for path in options.files for file in (shape_files(path, SUFFIXES).values() if path.is_dir() else [path])
-    ]
+    named = map(Path, expanded(options.files))
+    paths = [file for path in named for file in (shape_files(path, SUFFIXES).values() if path.is_dir() else [path])]
     files = {str(path): path for path in paths}
-    store = extract(files, descriptor.call(), options.jobs or cores(), options.timeout, options.device)
+    store = extract(files, descriptor, RunOptions.checked(options.jobs, options.timeout, options.device))
     for path, reason in store.left_out.items():
         complain(f"{path}: {reason}")
     if len(store) == 0:

@@ -2,16 +2,18 @@
 
 import argparse
 import json
-from pathlib import Path
 
-from shapeseek.cli.arguments import UNIT_NAMES, add_exclude, add_html, add_jobs, percentage
+from shapeseek.cli.arguments import add_exclude, add_html, add_jobs, percentage
 from shapeseek.cli.output import add_format, show_columns, show_csv, size_cells
+from shapeseek.core.arguments import user_path
+from shapeseek.core.units import UNITS
 
 _COLUMNS = "group path relation scale length width height area volume units"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, metavar="INDEX|FOLDER")
+    """Declare the command's arguments."""
+    parser.add_argument("source", type=user_path, metavar="INDEX|FOLDER")
     parser.add_argument("--related", action="store_true", help="also group scaled, mirrored and decimated copies")
     parser.add_argument(
         "--tolerance",
@@ -19,12 +21,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="0.05%",
         help="of a shape's diameter: the deviation that rounding may cause",
     )
-    parser.add_argument("--units", type=str.lower, choices=UNIT_NAMES, help="of files that declare none, such as STL")
+    parser.add_argument("--units", type=str.lower, choices=UNITS, help="of files that declare none, such as STL")
     for add in (add_exclude, add_html, add_format, add_jobs):
         add(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    """Run the command, and return its exit status."""
     from shapeseek.duplicates.finding import find_duplicates
     from shapeseek.web.reports import check_page_place, write_duplicates_page
 

@@ -1,16 +1,17 @@
 """Score a Princeton distance matrix against its classification, in percent."""
 
 import argparse
-from pathlib import Path
 
 from shapeseek.cli.output import add_format, show
+from shapeseek.core.arguments import user_path
 from shapeseek.core.errors import FileError, UserError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("classes", type=Path, metavar="CLASSES.cla")
+    """Declare the command's arguments."""
+    parser.add_argument("classes", type=user_path, metavar="CLASSES.cla")
     parser.add_argument(
-        "matrix", type=Path, metavar="DISTANCES.matrix", help="N × N float32, in the order of the .cla file"
+        "matrix", type=user_path, metavar="DISTANCES.matrix", help="N × N float32, in the order of the .cla file"
     )
     parser.add_argument(
         "--ties",
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Run the command, and return its exit status."""
     import numpy as np
 
     from shapeseek.datasets.cla import read_cla

@@ -1,18 +1,20 @@
 """Read and clean one file, and show what it holds, in its own units."""
 
 import argparse
-from pathlib import Path
 
 from shapeseek.cli.output import add_format, show
+from shapeseek.core.arguments import user_path
 from shapeseek.meshes.suffixes import SUFFIXES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help=" ".join(SUFFIXES))
+    """Declare the command's arguments."""
+    parser.add_argument("file", type=user_path, metavar="FILE", help=" ".join(SUFFIXES))
     add_format(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    """Run the command, and return its exit status."""
     from shapeseek.meshes.reading import read_shape
     from shapeseek.meshes.topology import topology
 

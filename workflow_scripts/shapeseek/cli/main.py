@@ -10,20 +10,22 @@ from collections.abc import Sequence
 from shapeseek.cli import describe, duplicates, evaluate, index, inspect, query, run, serve
 from shapeseek.cli.output import complain
 from shapeseek.core.errors import UserError
+from shapeseek.core.machine import collect_garbage_rarely
 from shapeseek.core.messages import log_to_stderr
 from shapeseek.core.version import __version__
 
 
 def console() -> int:
-    """As a program of its own. Importing torch makes a million objects, and collecting among them takes a second."""
-    gc.set_threshold(200_000, 30, 30)
+    """Run `main` as a program of its own, which may change how Python collects garbage."""
+    collect_garbage_rarely()
     try:
         return main()
     finally:
-        gc.freeze()
+        gc.freeze()  # so that Python does not collect once more as it ends
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status. A user's mistake becomes a message, without a traceback."""
     options = _parse(list(sys.argv[1:] if arguments is None else arguments))
     log_to_stderr()
     if isinstance(sys.stdout, io.TextIOWrapper):

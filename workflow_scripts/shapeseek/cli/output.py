@@ -5,18 +5,23 @@ import csv
 import json
 import sys
 import unicodedata
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from shapeseek.core.messages import printable
 from shapeseek.storage.spreadsheet import as_text
 
+if TYPE_CHECKING:
+    from shapeseek.geometry.measures import Size
+
 
 def add_format(parser: argparse.ArgumentParser) -> None:
+    """Declare `--format`."""
     parser.add_argument("--format", choices=("table", "json", "csv"), default="table", help="default: table")
 
 
-def show(record: dict[str, Any], style: str) -> None:
+def show(record: Mapping[str, object], style: str) -> None:
+    """Print one record in the style that `--format` names."""
     if style == "json":
         print(json.dumps(record))
     elif style == "csv":
@@ -25,7 +30,8 @@ def show(record: dict[str, Any], style: str) -> None:
         show_columns([[name, _plain(value, 6)] for name, value in record.items()])
 
 
-def show_csv(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+def show_csv(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Print a table as CSV, in which text stays text."""
     cells = [
         [value if isinstance(value, float | None) else as_text(printable(_plain(value, 17))) for value in row]
         for row in rows
@@ -34,6 +40,7 @@ def show_csv(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
 
 
 def show_columns(rows: Sequence[Sequence[str]], indent: str = "") -> None:
+    """Print a table with its columns aligned, and without those that are empty."""
     rows = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
@@ -41,13 +48,14 @@ def show_columns(rows: Sequence[Sequence[str]], indent: str = "") -> None:
         print(indent + "  ".join(cells).rstrip())
 
 
-def size_cells(size: Any) -> dict[str, Any]:
+def size_cells(size: "Size") -> dict[str, object]:
     """The columns of a `Size` in CSV."""
-    sides = dict(zip(("length", "width", "height"), size.dimensions, strict=True))
+    sides: dict[str, object] = dict(zip(("length", "width", "height"), size.dimensions, strict=True))
     return sides | {"area": size.area, "volume": size.volume, "units": size.units}
 
 
 def complain(message: str) -> None:
+    """Print a message on standard error."""
     print(printable(message), file=sys.stderr)
 
 
@@ -55,7 +63,7 @@ def _width(text: str) -> int:
     return sum((unicodedata.east_asian_width(letter) in "WF") + (not unicodedata.combining(letter)) for letter in text)
 
 
-def _plain(value: Any, digits: int) -> str:
+def _plain(value: object, digits: int) -> str:
     if isinstance(value, list):
         return " ".join(_plain(item, digits) for item in value)
     if isinstance(value, bool):

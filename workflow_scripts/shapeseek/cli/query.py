@@ -5,11 +5,13 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shapeseek.cli.arguments import UNIT_NAMES, add_device, add_html, add_jobs, add_model, percentage, positive
+from shapeseek.cli.arguments import add_device, add_html, add_jobs, add_model, expanded, percentage, positive
 from shapeseek.cli.output import add_format, complain, show_columns, show_csv, size_cells
+from shapeseek.core.arguments import user_path
+from shapeseek.core.messages import printable
+from shapeseek.core.units import UNITS
 from shapeseek.datasets.files import shape_files
 from shapeseek.meshes.suffixes import SUFFIXES
-from shapeseek.core.messages import printable
 
 if TYPE_CHECKING:
     from shapeseek.index.answers import Answer
@@ -18,13 +20,14 @@ _COLUMNS = "query rank path distance closeness length width height area volume u
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("index", type=Path, metavar="INDEX")
+    """Declare the command's arguments."""
+    parser.add_argument("index", type=user_path, metavar="INDEX")
     parser.add_argument("files", nargs="+", metavar="FILE", help="shape files, or folders of them")
     parser.add_argument("-k", type=positive, default=10, help="matches for each file (default: 10)")
     parser.add_argument(
         "--size-within", type=percentage, metavar="10%", help="only shapes whose longest side is this near the query's"
     )
-    parser.add_argument("--units", type=str.lower, choices=UNIT_NAMES, help="of these files (default: as in the index)")
+    parser.add_argument("--units", type=str.lower, choices=UNITS, help="of these files (default: as in the index)")
     for add in (add_html, add_format, add_jobs, add_model, add_device):
         add(parser)
 
@@ -38,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
         check_page_place(options.html)
     index = Index(options.index, model=options.model, device=options.device, jobs=options.jobs)
     answers = index.query_many(
-        [file for name in options.files for file in _files(name)],
+        [file for name in expanded(options.files) for file in _files(name)],
         options.k,
         size_within=options.size_within,
         units=options.units,

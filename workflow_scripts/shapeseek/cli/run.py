@@ -7,6 +7,7 @@ from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.usage = "shapeseek run [TARGET ...] [Snakemake's options]"
     parser.epilog = (
         "It uses all cores unless told otherwise, and reads config.yaml here if there is one. --profile also takes "
@@ -15,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Run the command, and return its exit status."""
     from snakemake.cli import main, parse_args
 
     from shapeseek.workflow.locations import WORKFLOW

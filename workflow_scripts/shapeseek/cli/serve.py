@@ -1,13 +1,14 @@
 """Browse and search an index in a web page."""
 
 import argparse
-from pathlib import Path
 
 from shapeseek.cli.arguments import add_device, add_model, positive
+from shapeseek.core.arguments import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("index", type=Path, metavar="INDEX")
+    """Declare the command's arguments."""
+    parser.add_argument("index", type=user_path, metavar="INDEX")
     parser.add_argument("--port", type=int, metavar="N", help="default: 8000, or the next that is free; 0 takes any")
     parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="to listen on (default: 127.0.0.1)")
     parser.add_argument(
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    """Run the command, and return its exit status."""
     from shapeseek.web.server import serve
     from shapeseek.web.session import Session
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapeseek.core.arrays import Array
 from shapeseek.comparison.surface import Surface
-from shapeseek.geometry.bvh import first_stray, nearest
+from shapeseek.core.arrays import Array
+from shapeseek.geometry.bvh import first_outlier, nearest
 
 _ROUGH_POINTS = 32
 _STEPS = 12
@@ -29,7 +29,7 @@ class Placement:
     rotation: Array
     shift: Array
 
-    def forth(self, points: Array) -> Array:
+    def apply(self, points: Array) -> Array:
         """(n, 3): the points in the frame of `fixed`."""
         return points @ (self.scale * self.rotation) + self.shift
 
@@ -41,7 +41,7 @@ class Placement:
 
     def gaps(self, points: Array) -> Array:
         """(n,): the distance from each point, once it is placed, to the fixed surface."""
-        placed = self.forth(points)
+        placed = self.apply(points)
         return np.linalg.norm(placed - nearest(placed, self.fixed.tree)[0], axis=1)
 
     def equations(self, points: Array) -> tuple[Array, Array, Array]:
@@ -50,7 +50,7 @@ class Placement:
         A direction leads from the nearest point of the fixed surface to the placed point, and the distance is measured
         along it. A point that lies on the surface gets the surface's normal.
         """
-        placed = self.forth(points)
+        placed = self.apply(points)
         feet, faces = nearest(placed, self.fixed.tree)
         gaps = np.linalg.norm(placed - feet, axis=1)
         away = np.where(gaps[:, None] > 1e-9, (placed - feet) / (gaps[:, None] + 1e-300), self.fixed.normals[faces])
@@ -78,7 +78,7 @@ class Placement:
                 break
         return current
 
-    def stray(self, tolerance: float, give: float) -> Array | None:
+    def first_outlier(self, tolerance: float, give: float) -> Array | None:
         """A point (3,) of `moving`, in its own frame, that is too far from the fixed surface, or None.
 
         A point may be off by `tolerance`, plus `give` times the sag of the triangle that it meets. A point between the
@@ -86,13 +86,13 @@ class Placement:
         lie on the true surface.
         """
         for points, scale in ((self.moving.corners, 0.0), (self.moving.samples, self.scale)):
-            at = first_stray(points, self.forth(points), self.moving.tree, self.fixed.tree, tolerance, give, scale)
+            at = first_outlier(points, self.apply(points), self.moving.tree, self.fixed.tree, tolerance, give, scale)
             if at >= 0:
                 return points[at]
         return None
 
 
-class Search:
+class RotationSearch:
     """A best-first search among candidate `rotations` (n, 3, 3) for one that aligns `moving` with `fixed`.
 
     A rotation's cost starts as the mean distance of a few points from the fixed surface. When a point shows that one
@@ -102,7 +102,7 @@ class Search:
 
     def __init__(self, moving: Surface, fixed: Surface, scale: float, rotations: Array) -> None:
         self._moving, self._fixed, self._scale, self._rotations = moving, fixed, scale, rotations
-        self._costs = self._gaps(moving.probes[:_ROUGH_POINTS], forth=True).mean(axis=1)
+        self._costs = self._gaps(moving.sparse_samples[:_ROUGH_POINTS], forth=True).mean(axis=1)
 
     def best(self, count: int, limit: float) -> Iterator[Placement]:
         """Yield up to `count` placements, each time that of the untried rotation with the least cost.

@@ -8,9 +8,9 @@ from itertools import product
 
 import numpy as np
 
-from shapeseek.core.arrays import Array
 from shapeseek.comparison.surface import Surface
-from shapeseek.geometry.cameras import cube_rotations, square_axes
+from shapeseek.core.arrays import Array
+from shapeseek.geometry.cameras import box_axes, cube_rotations
 
 _ALIKE = 0.08  # if the spreads along two principal axes differ by less than this fraction, the axes are unreliable
 _MOST_ANCHORED = 128
@@ -18,7 +18,7 @@ _ANGLES, _PEAKS = 720, 10
 _RINGS, _LAYERS = 8, 5
 
 
-def anchored(moving: Surface, fixed: Surface, mirrored: bool, tolerance: float) -> Array:
+def rotations_from_vertices(moving: Surface, fixed: Surface, mirrored: bool, tolerance: float) -> Array:
     """(n, 3, 3): candidate rotations for two surfaces that share their vertices. There may be none.
 
     Two anchor vertices are chosen, whose distances from the centre few other vertices have. Each candidate maps them
@@ -26,7 +26,7 @@ def anchored(moving: Surface, fixed: Surface, mirrored: bool, tolerance: float) 
     from each other. If `mirrored`, every candidate includes a reflection.
     """
     if len(moving.vertices) > len(fixed.vertices):
-        return anchored(fixed, moving, mirrored, tolerance).transpose(0, 2, 1)
+        return rotations_from_vertices(fixed, moving, mirrored, tolerance).transpose(0, 2, 1)
     order = np.argsort(fixed.radii)
     low, high = (np.searchsorted(fixed.radii[order], moving.radii + side * tolerance) for side in (-1, 1))
     if (high == low).any():
@@ -48,7 +48,7 @@ def anchored(moving: Surface, fixed: Surface, mirrored: bool, tolerance: float) 
     return (_frames(own[None])[0].T * (1, 1, -1 if mirrored else 1)) @ _frames(best)
 
 
-def by_axes(moving: Surface, fixed: Surface, mirrored: bool) -> Array:
+def rotations_from_axes(moving: Surface, fixed: Surface, mirrored: bool) -> Array:
     """(n, 3, 3): candidate rotations from the principal axes, for surfaces of any tessellation.
 
     The first candidates only reverse axes. Where the spreads along two axes are alike, the best turns about the third
@@ -61,7 +61,7 @@ def by_axes(moving: Surface, fixed: Surface, mirrored: bool) -> Array:
     for axis in [2] * int(is_alike[0]) + [0] * int(is_alike[1]) + [1] * int(is_alike.all()):
         found += [flip @ _turns(moving.outline @ flip, fixed.outline, axis) for flip in _one_each_way(flips, axis)]
     if is_alike.all():
-        own, other = square_axes(moving.shape), square_axes(fixed.shape)
+        own, other = box_axes(moving.shape), box_axes(fixed.shape)
         own, other = (np.eye(3), np.eye(3)) if own is None or other is None else (own, other)
         hand = np.sign(np.linalg.det(own) * np.linalg.det(other)) * (-1 if mirrored else 1)
         found.append(hand * own.T @ cube_rotations() @ other)

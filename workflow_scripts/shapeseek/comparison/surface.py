@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from shapeseek.core.arrays import Array
 from shapeseek.comparison.facets import Facets, facets_of
-from shapeseek.geometry.bvh import Tree, nearest, tree_of
+from shapeseek.core.arrays import Array
+from shapeseek.geometry.bvh import Bvh, build_bvh, nearest
 from shapeseek.geometry.moments import moments
 from shapeseek.meshes.sampling import surface_points
 from shapeseek.meshes.shape import Shape
@@ -36,11 +36,11 @@ class Surface:
         return self.vertices[self.facets.is_corner]
 
     @cached_property
-    def tree(self) -> Tree:
+    def tree(self) -> Bvh:
         """The bounding volume hierarchy of the faces, with their sag as its slack, or that of a cloud's points."""
         if self.shape.is_cloud:
-            return tree_of(np.repeat(self.vertices[:, None], 3, axis=1), np.zeros(len(self.vertices)))
-        return tree_of(self.vertices[self.shape.faces], self.sag)
+            return build_bvh(np.repeat(self.vertices[:, None], 3, axis=1), np.zeros(len(self.vertices)))
+        return build_bvh(self.vertices[self.shape.faces], self.sag)
 
     @cached_property
     def normals(self) -> Array:
@@ -50,7 +50,7 @@ class Surface:
         return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-300)
 
     @cached_property
-    def probes(self) -> Array:
+    def sparse_samples(self) -> Array:
         """(n, 3): up to 256 points, spread evenly over the shape and in random order, for quick estimates of a fit."""
         some = self.vertices if self.shape.is_cloud else surface_points(self.shape, _SPARSE_SAMPLES)[0]
         return some[np.random.default_rng(0).permutation(len(some))[:_SPARSE_SAMPLES]]
@@ -63,8 +63,8 @@ class Surface:
         those get weight in the fit.
         """
         some = self.corners if len(self.corners) else self.vertices
-        is_plane = self.tree.slack[nearest(self.probes[:128], self.tree)[1]] == 0
-        return np.vstack([self.probes[:128][is_plane], np.random.default_rng(0).permutation(some)[:192]])
+        is_plane = self.tree.slack[nearest(self.sparse_samples[:128], self.tree)[1]] == 0
+        return np.vstack([self.sparse_samples[:128][is_plane], np.random.default_rng(0).permutation(some)[:192]])
 
     @cached_property
     def samples(self) -> Array:
@@ -76,7 +76,9 @@ class Surface:
         if self.shape.is_cloud:
             return self.vertices[:0]
         others = self.vertices[~self.facets.is_corner]
-        return np.vstack([self.probes, others, sum(self.shape.corners()) / 3, surface_points(self.shape, _SAMPLES)[0]])
+        return np.vstack(
+            [self.sparse_samples, others, sum(self.shape.corners()) / 3, surface_points(self.shape, _SAMPLES)[0]]
+        )
 
     @cached_property
     def facets(self) -> Facets:

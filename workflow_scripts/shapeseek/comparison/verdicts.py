@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapeseek.comparison.alignment import Placement, Search
-from shapeseek.comparison.poses import anchored, by_axes
+from shapeseek.comparison.alignment import Placement, RotationSearch
+from shapeseek.comparison.poses import rotations_from_axes, rotations_from_vertices
 from shapeseek.comparison.surface import Surface
 
 TOLERANCE = 5e-4  # a fraction of the diameter: about five times the rounding of a text file with four decimals
@@ -50,18 +50,18 @@ def same_surface(
     if _cannot_match(moving, fixed, scale, limit, give):
         return None
     guesses = (
-        (lambda: anchored(moving, fixed, mirrored, limit), 2 * limit),
-        (lambda: by_axes(moving, fixed, mirrored), _ROUGH_START + 2 * typical),
+        (lambda: rotations_from_vertices(moving, fixed, mirrored, limit), 2 * limit),
+        (lambda: rotations_from_axes(moving, fixed, mirrored), _ROUGH_START + 2 * typical),
     )
     for rotations, start in guesses:
-        search, misses = Search(moving, fixed, scale, rotations()), 0
+        search, misses = RotationSearch(moving, fixed, scale, rotations()), 0
         for guess in search.best(_TRIES, start):
             placed = guess.refined(moving.landmarks, limit / 4)
-            if (gap := placed.gaps(moving.probes).mean()) > typical:
+            if (gap := placed.gaps(moving.sparse_samples).mean()) > typical:
                 misses += 1
-            elif (point := placed.stray(limit, give)) is not None:
+            elif (point := placed.first_outlier(limit, give)) is not None:
                 misses += not search.refute(point, True, limit / 2)
-            elif (point := placed.inverse().stray(limit / scale, give)) is not None:
+            elif (point := placed.inverse().first_outlier(limit / scale, give)) is not None:
                 misses += not search.refute(point, False, limit / 2)
             else:
                 return float(gap / limit)
@@ -85,9 +85,13 @@ def decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tole
     if coarse.facets.count <= _FEWER_FACETS * fine.facets.count:  # else it has only merged flat faces
         typical += is_loose * _LOOSE_MEAN * diameter + 1.5 * sag
     usual = max(_DEVIATION * diameter + 2 * coarse.sag.max() + 6 * sag, is_loose * _MOST_DEVIATION * diameter)
-    for guess in Search(coarse, fine, scale, by_axes(coarse, fine, mirrored)).best(3, 2 * (_ROUGH_START + typical)):
-        placed = guess.refined(coarse.probes, tolerance)
-        if (gap := placed.gaps(coarse.probes).mean()) > typical or _is_stretched(placed, _STRETCH * diameter, 3 * sag):
+    for guess in RotationSearch(coarse, fine, scale, rotations_from_axes(coarse, fine, mirrored)).best(
+        3, 2 * (_ROUGH_START + typical)
+    ):
+        placed = guess.refined(coarse.sparse_samples, tolerance)
+        if (gap := placed.gaps(coarse.sparse_samples).mean()) > typical or _is_stretched(
+            placed, _STRETCH * diameter, 3 * sag
+        ):
             continue
         # The mean distance misses small features, so the corners are checked too. Two televisions, for example, agree
         # over their screens, and only their corners show that their stands differ.
@@ -95,9 +99,9 @@ def decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tole
             continue
         back = placed.inverse()
         if (
-            np.mean(back.gaps(fine.probes) * scale > usual) <= _LOOSE_SHARE
-            and placed.stray(usual, 0) is None
-            and back.stray(max(usual, is_loose * _LOOSE_DEVIATION * diameter) / scale, 0) is None
+            np.mean(back.gaps(fine.sparse_samples) * scale > usual) <= _LOOSE_SHARE
+            and placed.first_outlier(usual, 0) is None
+            and back.first_outlier(max(usual, is_loose * _LOOSE_DEVIATION * diameter) / scale, 0) is None
         ):
             return float(gap / (tolerance * diameter))
     return None

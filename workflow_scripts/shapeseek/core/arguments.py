@@ -6,10 +6,13 @@ from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from numbers import Real
 from pathlib import Path
+from typing import Any
 
 from shapeseek.core.errors import UserError
 
 StrPath = str | os.PathLike[str]
+Settings = dict[str, bool | int | float | str]  # the keyword arguments of a descriptor or a reducer
+FUNCTION_PATTERN = r"^[\w.]+:\w+$"  # how the config names a function
 DEVICES = ("auto", "cpu", "cuda")
 
 
@@ -42,7 +45,7 @@ def choice(value: object, known: Collection[str], what: str) -> str:
     return name
 
 
-def items(value: object, name: str) -> list[object]:
+def items(value: object, name: str) -> list[Any]:
     """The items of any iterable. A string or a path counts as one item, and not as its letters."""
     if isinstance(value, str | os.PathLike):
         return [value]

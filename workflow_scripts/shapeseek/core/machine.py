@@ -1,14 +1,33 @@
-"""What the local machine can give, found without loading torch."""
+"""What the local machine can give, found without loading torch, and how much of it a command may use."""
 
+import gc
 import os
 import shutil
 import subprocess
-from importlib.metadata import distributions
+from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
+from shapeseek.core.arguments import DEVICES, choice, number, whole_number
 
 _MEMORY_SHARE = 0.85
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How shapes are described: by how many processes, with how many seconds for each file, and on which device."""
+
+    jobs: int
+    timeout: float = 600.0
+    device: str = "auto"
+
+    @classmethod
+    def checked(cls, jobs: object = None, timeout: object = None, device: object = None) -> "RunOptions":
+        """From a user's arguments, of which None stands for the default."""
+        return cls(
+            cores() if jobs is None else whole_number(jobs, "jobs"),
+            min(number(timeout or cls.timeout, "timeout"), 1e9),
+            choice(device or cls.device, DEVICES, "device"),
+        )
 
 
 def cores() -> int:
@@ -16,8 +35,15 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def collect_garbage_rarely() -> None:
+    """For processes that are ours alone. Importing torch makes a million objects, and collecting takes a second."""
+    gc.set_threshold(200_000, 30, 30)
+
+
 def memory_mb() -> int:
     """The memory that jobs may share: most of the machine's, or of the container's if that is less."""
+    import psutil  # a query does without it
+
     total = psutil.virtual_memory().total
     limit = Path("/sys/fs/cgroup/memory.max")
     if limit.is_file() and (text := limit.read_text().strip()).isdecimal():
@@ -29,6 +55,8 @@ def has_gpu() -> bool:
     """Whether there is one, and PyTorch is not a build for the processor alone."""
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1") or not shutil.which("nvidia-smi"):
         return False
+    from importlib.metadata import distributions  # slow to import
+
     if any(build.version.endswith("+cpu") for build in distributions(name="torch")):
         return False
     return subprocess.run(["nvidia-smi", "-L"], capture_output=True, check=False).stdout.startswith(b"GPU")

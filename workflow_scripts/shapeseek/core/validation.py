@@ -1,22 +1,35 @@
 """Turning a mistake in the configuration into a message that names the key."""
 
-from collections.abc import Collection, Mapping
-from difflib import get_close_matches
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import TypeVar
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
+from shapeseek.core.arguments import Settings, require_known
 from shapeseek.core.errors import UserError
 
-Model = TypeVar("Model", bound=BaseModel)
+Model = TypeVar("Model")
 
 
-def validated(model: type[Model], values: Mapping[str, Any], where: str = "") -> Model:
-    """`where` is the path of keys that leads to `values`, with a final dot."""
+class Strict(BaseModel):
+    """The base of every section of the configuration: it cannot be changed, and it takes no unknown key."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def keys_of(model: type) -> list[str]:
+    """The keys that the configuration may give for a `Strict` model or a dataclass."""
+    if issubclass(model, BaseModel):
+        return [field.alias or name for name, field in model.model_fields.items()]
+    return list(model.__annotations__)
+
+
+def validated(model: type[Model], values: Mapping[str, object], where: str = "") -> Model:
+    """The model made from `values`. `where` is the path of keys that leads to them, with a final dot."""
     for key in values:
-        require_known(str(key), model.model_fields, "key", where)
+        require_known(str(key), keys_of(model), "key", where)
     try:
-        return model.model_validate(values)
+        return TypeAdapter(model).validate_python(values)
     except ValidationError as error:
         problems = [
             f"{where}{'.'.join(map(str, item['loc']))}".rstrip(".")
@@ -27,18 +40,7 @@ def validated(model: type[Model], values: Mapping[str, Any], where: str = "") ->
         raise UserError("; ".join(problems)) from None
 
 
-def require_known(name: str, known: Collection[str], what: str, where: str = "") -> None:
-    if name not in known:
-        by_lower_case = {choice.lower(): choice for choice in known}
-        if close := get_close_matches(name.lower(), by_lower_case, n=1):
-            hint = f"Did you mean {by_lower_case[close[0]]!r}?"
-        else:
-            hint = f"Known: {', '.join(list(known)[:30]) or 'none'}{', …' if len(known) > 30 else ''}."
-        place = f" in {where.rstrip('.')}" if where else ""
-        raise UserError(f"unknown {what} {name!r}{place}. {hint}")
-
-
-def overridden(defaults: Mapping[str, Any], changes: Any, where: str) -> dict[str, Any]:
+def overridden(defaults: Settings, changes: object, where: str) -> Settings:
     """Settings with some changed. Each keeps its default's type, since `--config` gives nested values as text."""
     if not isinstance(changes, Mapping):
         raise UserError(f"{where} must be a mapping of names to values (it is {changes!r})")
@@ -49,6 +51,6 @@ def overridden(defaults: Mapping[str, Any], changes: Any, where: str) -> dict[st
             settings[name] = TypeAdapter(type(defaults[name])).validate_python(value)
         except ValidationError as error:
             raise UserError(f"{where}.{name}: {error.errors()[0]['msg']} (it is {value!r})") from None
-        if type(defaults[name]) in (int, float) and defaults[name] > 0 >= settings[name]:
+        if type(defaults[name]) in (int, float) and float(defaults[name]) > 0 >= float(settings[name]):
             raise UserError(f"{where}.{name} must be greater than 0 (it is {value!r})")
     return settings

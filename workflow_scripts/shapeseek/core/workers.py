@@ -1,14 +1,14 @@
 """Work on many files in worker processes. A file that fails, crashes or hangs costs that file alone."""
 
-import gc
 import os
+import pickle
 import signal
 import sys
 import threading
 import traceback
 import types
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from dataclasses import dataclass
 from multiprocessing import parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
@@ -18,21 +18,24 @@ from typing import Any, TypeVar
 from pebble import ProcessExpired, ProcessPool
 
 from shapeseek.core.errors import FileError, ShapeError, UserError
-from shapeseek.core.machine import memory_mb
+from shapeseek.core.machine import collect_garbage_rarely, memory_mb
 
 Result = TypeVar("Result")
 _QUEUED = 4  # tasks for each worker
 _MEMORY_A_BYTE = 25  # of a file, at the peak of describing it; binary PLY is the densest format
+_SHARED: list[object] = []  # in a worker: the arguments that all its tasks end with
 
 
 @dataclass(frozen=True)
 class Failure:
+    """Why one file gave no result."""
+
     reason: str
     lasting: bool = True  # another try with the same file would fail in the same way
 
 
 def attempt(function: Callable[..., Result], *arguments: Any, **keywords: Any) -> Result | Failure:
-    """A mistake in the settings is no fault of one file, and is raised."""
+    """Call the function, and turn what one bad shape can cause into a `Failure`. A mistake in settings is raised."""
     try:
         return function(*arguments, **keywords)
     except FileError as error:
@@ -53,17 +56,21 @@ def in_workers(
     tasks: Mapping[str, tuple[Any, ...]],
     workers: int,
     timeout: float,
+    shared: tuple[object, ...] = (),
 ) -> Iterator[tuple[str, Result | Failure]]:
     """Each task's name and result, as they finish. A task is the function's arguments, of which the first is a path.
 
-    Very large files wait for each other, so that together they fit in memory.
+    The `shared` arguments follow those of every task, and are sent to each worker only once. Very large files wait
+    for each other, so that together they fit in memory.
     """
     if not tasks:
         return
     waiting = list(tasks)[::-1]
     running: dict[Future, tuple[str, int]] = {}
     room = memory_mb() * 10**6
-    pool = ProcessPool(min(workers, len(tasks)), initializer=_start_worker, context=_Context())
+    pool = ProcessPool(
+        min(workers, len(tasks)), initializer=_start_worker, initargs=[pickle.dumps(shared)], context=_Context()
+    )
     try:
         while waiting or running:
             while waiting and len(running) < _QUEUED * workers:
@@ -71,7 +78,7 @@ def in_workers(
                 if running and need > room:
                     break
                 name, room = waiting.pop(), room - need
-                running[pool.schedule(attempt, [function, *tasks[name]], timeout=timeout)] = name, need
+                running[pool.schedule(_run_task, [function, *tasks[name]], timeout=timeout)] = name, need
             for job in wait(running, return_when=FIRST_COMPLETED).done:
                 name, need = running.pop(job)
                 room += need
@@ -79,6 +86,11 @@ def in_workers(
     finally:
         pool.stop()
         pool.join()
+
+
+def own_process() -> ProcessPoolExecutor:
+    """One process that runs calls in turn, for a library that must not be loaded into ours. It ends with ours."""
+    return ProcessPoolExecutor(1, _Context(), _watch_parent)
 
 
 def _memory(path: Path) -> int:
@@ -111,11 +123,20 @@ class _Context(SpawnContext):
     Process = _Process
 
 
-def _start_worker() -> None:
-    # The parent answers Ctrl-C. One thread each also makes the result the same for any number of workers.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _start_worker(shared: bytes) -> None:
+    # One thread each also makes the result the same for any number of workers.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
-    gc.set_threshold(200_000, 30, 30)  # as in `cli.main.console`
+    collect_garbage_rarely()
+    _SHARED[:] = pickle.loads(shared)  # only now, since NumPy reads those variables when it loads
+    _watch_parent()
+
+
+def _run_task(function: Callable[..., Result], *arguments: object) -> Result | Failure:
+    return attempt(function, *arguments, *_SHARED)
+
+
+def _watch_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -9,16 +9,16 @@ import urllib.request
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
 from filelock import FileLock
 from tqdm import tqdm
 
-from shapeseek.datasets.files import is_litter, shape_files
-from shapeseek.datasets.source import Source
 from shapeseek.core.errors import FileError, UserError
+from shapeseek.datasets.files import is_ignored, shape_files
+from shapeseek.datasets.source import Source
 
 _PATIENCE = 60  # seconds without a byte
 _CHUNK = 2**20
@@ -70,15 +70,15 @@ def fetch(source: Source, folder: Path, progress: TextIO) -> None:
 def _scratch_beside(folder: Path) -> Iterator[str]:
     """Yield a temporary folder beside `folder`, under a lock. Any that a killed download left are removed first."""
     prefix, lock = f".{folder.name}.part-", folder.with_name(f".{folder.name}.lock")
-    try:
-        with FileLock(lock):
-            for left in folder.parent.iterdir():
-                if left.name.startswith(prefix):
-                    shutil.rmtree(left, ignore_errors=True)
+    with FileLock(lock):
+        try:
+            for left in folder.parent.glob(f"{prefix}*"):
+                shutil.rmtree(left, ignore_errors=True)
             with tempfile.TemporaryDirectory(prefix=prefix, dir=folder.parent) as scratch:
                 yield scratch
-    finally:
-        lock.unlink(missing_ok=True)
+        finally:
+            with suppress(PermissionError):  # Windows deletes the file only when the lock is released
+                lock.unlink(missing_ok=True)
 
 
 def _download(url: str, target: Path, progress: TextIO) -> None:
@@ -105,7 +105,7 @@ def _unpack(archive: Path, target: Path, progress: TextIO) -> None:
     """Unpack a zip or tar archive. In neither format can a member be written outside `target`."""
     if zipfile.is_zipfile(archive):
         with zipfile.ZipFile(archive) as package:
-            members = [item for item in package.infolist() if not any(map(is_litter, Path(item.filename).parts))]
+            members = [item for item in package.infolist() if not any(map(is_ignored, Path(item.filename).parts))]
             needed = sum(item.file_size for item in members)
             if needed > shutil.disk_usage(target.parent).free:
                 raise OSError(f"it unpacks to {needed:,} bytes, more than the disk has free")

@@ -17,7 +17,7 @@ _BROKEN_LINK = "a link that leads nowhere"
 
 
 @dataclass(frozen=True)
-class Survey:
+class FolderScan:
     """The files that were found in a folder tree, and the places that could not be searched.
 
     Both are keyed by name. A name is a relative path with forward slashes, in which bytes that are not valid Unicode
@@ -28,18 +28,18 @@ class Survey:
     unreachable: dict[str, str] = field(default_factory=dict)  # folders and links that cannot be followed, and why
 
 
-def is_litter(name: str) -> bool:
+def is_ignored(name: str) -> bool:
     """Whether a file or folder of this name should be ignored: it is hidden, or macOS has added it to an archive."""
     return name.startswith(".") or name == "__MACOSX"
 
 
-def survey(folder: Path, suffixes: tuple[str, ...], exclude: Sequence[str] = ()) -> Survey:
+def scan_folder(folder: Path, suffixes: tuple[str, ...], exclude: Sequence[str] = ()) -> FolderScan:
     """Find the files under `folder` that have one of these lower-case suffixes, sorted by name.
 
     Hidden files, indexes within the folder and paths that match a glob pattern in `exclude` are skipped. Symbolic links
     are followed, unless they lead to a folder above `folder` or to one already seen, so each folder counts once.
     """
-    found, patterns = Survey(), [_folded(pattern).replace("\\", "/") for pattern in exclude]
+    found, patterns = FolderScan(), [_folded(pattern).replace("\\", "/") for pattern in exclude]
     real = folder.resolve()
     seen = {_identity(above) for above in real.parents}
     pending = deque([""])
@@ -58,7 +58,7 @@ def survey(folder: Path, suffixes: tuple[str, ...], exclude: Sequence[str] = ())
         seen.add(identity)
         for item in [] if prefix and any(item.name == INDEX_MARK for item in items) else items:
             path = prefix + item.name
-            if is_litter(item.name) or (patterns and _is_excluded(_folded(path), patterns)):
+            if is_ignored(item.name) or (patterns and _is_excluded(_folded(path), patterns)):
                 continue
             if item.is_dir(follow_symlinks=False):
                 pending.append(f"{path}/")
@@ -69,20 +69,20 @@ def survey(folder: Path, suffixes: tuple[str, ...], exclude: Sequence[str] = ())
                 found.files[_name(path)] = path
             elif item.is_symlink() and not os.path.exists(item):  # noqa: PTH110
                 found.unreachable[_name(path)] = _BROKEN_LINK
-    return Survey(dict(sorted(found.files.items())), found.unreachable)
+    return FolderScan(dict(sorted(found.files.items())), found.unreachable)
 
 
 def shape_files(folder: Path, suffixes: tuple[str, ...] = DATASET_SUFFIXES) -> dict[str, Path]:
-    """The path of each shape file under `folder`, by its name and sorted. It raises as `checked_survey` does."""
-    return {name: folder / path for name, path in checked_survey(folder, suffixes).files.items()}
+    """The path of each shape file under `folder`, by its name and sorted. It raises as `checked_scan` does."""
+    return {name: folder / path for name, path in checked_scan(folder, suffixes).files.items()}
 
 
-def checked_survey(folder: Path, suffixes: tuple[str, ...]) -> Survey:
-    """As `survey`, but raises `FileError` if a subfolder cannot be read or no file is found.
+def checked_scan(folder: Path, suffixes: tuple[str, ...]) -> FolderScan:
+    """As `scan_folder`, but raises `FileError` if a subfolder cannot be read or no file is found.
 
     A broken link is not an error.
     """
-    found = survey(folder, suffixes)
+    found = scan_folder(folder, suffixes)
     for name, reason in found.unreachable.items():
         if reason != _BROKEN_LINK:
             raise FileError(folder / name, reason)

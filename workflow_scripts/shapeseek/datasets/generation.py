@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from shapeseek.core.errors import UserError
 from shapeseek.datasets.families import FAMILIES, Vary
 from shapeseek.datasets.parts import PARTS
-from shapeseek.core.errors import UserError
-from shapeseek.meshes.pose import random_pose
 from shapeseek.meshes.laplacian import subdivided
+from shapeseek.meshes.pose import random_pose
 from shapeseek.meshes.shape import Shape
 
 _VARIATION = 0.2  # each length of a shape lies within about this fraction of that length in its class
@@ -74,4 +74,4 @@ def generate(folder: Path, classes: int, per_class: int, mechanical: bool = Fals
         for index in range(per_class):
             path = folder / name / ("test" if index % 3 == 2 else "train") / f"{name}_{index:04}.off"
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(off_text(make(number, index)))
+            path.write_text(off_text(make(number, index)), newline="")

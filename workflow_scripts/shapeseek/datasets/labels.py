@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from pathlib import Path, PurePosixPath
 
+from shapeseek.core.errors import FileError
+from shapeseek.core.messages import counted
 from shapeseek.datasets.cla import UNCLASSIFIED, read_cla
 from shapeseek.datasets.listing import class_and_split
 from shapeseek.datasets.names import Names
-from shapeseek.core.errors import FileError
 from shapeseek.meshes.suffixes import SUFFIXES
-from shapeseek.core.messages import counted
 
 FOLDERS = "folders"  # the source of labels that means "each file's class is the name of its folder"
 _DELIMITERS = ",;\t|"

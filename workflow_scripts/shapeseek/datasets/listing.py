@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
+from shapeseek.core.errors import FileError
 from shapeseek.datasets.cla import read_cla
 from shapeseek.datasets.files import shape_files
-from shapeseek.core.errors import FileError
 
 TRAIN, TEST, QUERY = "train", "test", "query"  # the names of the splits
 
@@ -123,4 +124,4 @@ def _random_thirds(entries: list[Entry], seed: int) -> list[Entry]:
 
 
 def _shuffled(names: Iterable[str], seed: int) -> list[str]:
-    return sorted(names, key=lambda name: hashlib.sha256(f"{seed} {name}".encode()).digest())
+    return sorted(names, key=lambda name: hashlib.sha256(normalize("NFC", f"{seed} {name}").encode()).digest())

@@ -56,11 +56,11 @@ def moved(shape: Shape, offset: Point, axes: str = "xyz", scale: Point = (1, 1, 
     return Shape(shape.vertices[:, ["xyz".index(axis) for axis in axes]] * scale + offset, shape.faces)
 
 
-def joined(*parts: Shape) -> Shape:
+def joined(*meshes: Shape) -> Shape:
     """Several meshes as one. They are only concatenated, so they may still overlap."""
-    starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
-    faces = [part.faces + start for part, start in zip(parts, starts, strict=False)]
-    return Shape(np.concatenate([part.vertices for part in parts]), np.concatenate(faces))
+    starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
+    faces = [mesh.faces + start for mesh, start in zip(meshes, starts, strict=False)]
+    return Shape(np.concatenate([mesh.vertices for mesh in meshes]), np.concatenate(faces))
 
 
 def _halved(quads: Array) -> Array:

@@ -1,49 +1,68 @@
-"""Applying a descriptor to one shape. A call is what `recipes.Descriptor.call` gives.
+"""Applying a descriptor to one shape.
 
 A descriptor with a `finish` has two steps. On the processor a worker takes both. With a GPU the workers take the first,
-and feed the one process that holds the device.
+and feed the one process that holds the device. So every caller runs `begin`, and then `complete` in the main process.
 """
 
+from collections.abc import Iterable
 from functools import partial
 from pkgutil import resolve_name
-from typing import Any
 
 import numpy as np
 
+from shapeseek.core.arguments import Settings
 from shapeseek.core.arrays import Array
-from shapeseek.core.errors import ShapeError
-from shapeseek.meshes.shape import Shape
+from shapeseek.core.errors import ShapeError, UserError
 from shapeseek.core.machine import has_gpu
+from shapeseek.descriptors.definition import RESOLUTION_LEVELS, Descriptor
+from shapeseek.meshes.shape import Shape
 
-Call = dict[str, Any]
 
-
-def device_for(calls: list[Call], wanted: str) -> str:
-    """ "cpu" or "cuda", from those or "auto". Loads torch only if there may be a GPU to use."""
-    if wanted == "cpu" or not any(call.get("finish") for call in calls) or (wanted == "auto" and not has_gpu()):
+def device_for(descriptors: Iterable[Descriptor], wanted: str) -> str:
+    """Where their second steps run, "cpu" or "cuda". `wanted` may also be "auto". Only a GPU makes it load torch."""
+    if wanted == "cpu" or not any(item.finish for item in descriptors) or (wanted == "auto" and not has_gpu()):
         return "cpu"
     return str(resolve_name("shapeseek.encoder.optimising:choose_device")(wanted))
 
 
-def prepare(call: Call) -> dict[str, Any]:
-    """Run once before any shape. It gives facts to record."""
-    return resolve_name(call["prepare"])(**call["settings"]) if call.get("prepare") else {}
+def prepare(descriptor: Descriptor) -> Settings:
+    """Run the descriptor's `prepare`, which may download a model, and return what it gives to record."""
+    return (descriptor.prepare and resolve_name(descriptor.prepare)(**descriptor.settings)) or {}
 
 
-def begin(shape: Shape, call: Call, device: str) -> Array:
-    values = resolve_name(call["function"])(shape, **call["settings"])
-    return _finished(values, call, device) if device == "cpu" else values
+def weights_of(descriptor: Descriptor) -> str:
+    """The SHA-256 of its pretrained model's weights, or nothing if it has none. This may download the model."""
+    return str(prepare(descriptor).get("weights_sha256", ""))
 
 
-def complete(values: Array, call: Call, device: str) -> Array:
-    """The float32 descriptor, from what `begin` gave."""
-    return values if device == "cpu" else _finished(values, call, device)
+def check_weights(descriptor: Descriptor, expected: str, owner: str) -> None:
+    """Refuse a pretrained model other than the one that `owner`, an index or a checkpoint, was made with."""
+    if expected and weights_of(descriptor) != expected:
+        raise UserError(
+            f"the weights in {descriptor.settings['model']} are not those that the {owner} was made with; name the "
+            "right ones with --model (`model=` in Python), or give --model to `shapeseek index` to describe all anew"
+        )
 
 
-def _finished(values: Array, call: Call, device: str) -> Array:
-    if call.get("finish"):
-        finish = partial(resolve_name(call["finish"]), device=device, **call["settings"])
-        values = np.array([finish(level) for level in values]) if "feature" in call["settings"] else finish(values)
+def begin(shape: Shape, descriptor: Descriptor, device: str) -> Array:
+    """The share of the work that a worker does. On the device "cpu" that is all of it."""
+    function = partial(resolve_name(str(descriptor.function)), **descriptor.settings)
+    if descriptor.multiresolution:
+        values = np.array([function(level) for level in resolve_name(RESOLUTION_LEVELS)(shape)])
+    else:
+        values = function(shape)
+    return _finished(values, descriptor, device) if device == "cpu" else values
+
+
+def complete(values: Array, descriptor: Descriptor, device: str) -> Array:
+    """The float32 descriptor, from what `begin` gave. A multiresolution one has its six levels as the first axis."""
+    return values if device == "cpu" else _finished(values, descriptor, device)
+
+
+def _finished(values: Array, descriptor: Descriptor, device: str) -> Array:
+    if descriptor.finish:
+        finish = partial(resolve_name(descriptor.finish), device=device, **descriptor.settings)
+        values = np.array([finish(level) for level in values]) if descriptor.multiresolution else finish(values)
     values = np.asarray(values, np.float32)
     if not np.isfinite(values).all():
         raise ShapeError("its descriptor is not finite")

@@ -22,7 +22,7 @@ class VisionModel:
     """
 
     def __init__(self, folder: Path, pixels: int, dtype: torch.dtype, device: torch.device | str = "cpu") -> None:
-        config = json.loads((folder / "config.json").read_text())
+        config = json.loads((folder / "config.json").read_bytes())
         weights = {name: tensor.to(device) for name, tensor in load_file(folder / "model.safetensors").items()}
         mean, deviation = torch.tensor([_MEAN, _DEVIATION], device=device)
         self._heads, self._patch, self._epsilon = (

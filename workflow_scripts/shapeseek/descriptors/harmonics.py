@@ -7,8 +7,8 @@ from scipy.ndimage import map_coordinates
 from scipy.special import sph_harm_y
 
 from shapeseek.core.arrays import Array
+from shapeseek.geometry.distance_transform import distance_transform
 from shapeseek.geometry.rasterisation import FAR, touched_cells
-from shapeseek.geometry.distance_transform import spread
 from shapeseek.meshes.pose import principal_pose
 from shapeseek.meshes.shape import Shape
 
@@ -29,7 +29,7 @@ def spherical_harmonics(shape: Shape) -> Array:
     shape, variances, _ = principal_pose(shape)
     vertices = shape.vertices * (_GRID / 4 / np.sqrt(variances.sum())) + (_GRID - 1) / 2 + 1e-4
     cells = np.argwhere(touched_cells(vertices, shape.faces, _GRID)).astype(np.float32, order="C")
-    field = np.exp(-(spread(cells, np.full((_GRID,) * 3, FAR, np.float32)) ** 2) / 16)
+    field = np.exp(-(distance_transform(cells, np.full((_GRID,) * 3, FAR, np.float32)) ** 2) / 16)
     samples = map_coordinates(field, _sample_positions(), order=1, mode="nearest", prefilter=False)
     energies = degree_energies(samples * _RADII[:, None, None])
     return energies.ravel() / np.linalg.norm(energies)

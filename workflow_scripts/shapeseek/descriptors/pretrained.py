@@ -1,19 +1,21 @@
 """Finding the pretrained model: in a local folder, in Hugging Face's cache, or else by download."""
 
 import hashlib
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+from shapeseek.core.arguments import user_path
 from shapeseek.core.errors import UserError
+from shapeseek.storage.file_state import file_state
 
 _FILES = ("config.json", "model.safetensors")
 
 
 def model_folder(model: str, revision: str) -> Path:
-    """`model` is a folder or a name on Hugging Face. A cached copy is used without touching the network."""
-    folder = Path(model).expanduser()
+    """The folder of `model`, which is a folder itself or a name on Hugging Face. A cached copy needs no network."""
+    folder = user_path(model)
     try:
         if not folder.is_dir():
             for name in _FILES:
@@ -34,7 +36,14 @@ def model_folder(model: str, revision: str) -> Path:
     return folder
 
 
-def prepare(*, model: str, revision: str, **_: Any) -> dict[str, str]:
+def prepare(*, model: str, revision: str, **_: object) -> dict[str, str]:
     """Fetch the model before any worker needs it, and identify its weights."""
-    with (model_folder(model, revision) / _FILES[1]).open("rb") as file:
-        return {"weights_sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+    weights = model_folder(model, revision) / _FILES[1]
+    return {"weights_sha256": _sha256(weights, file_state(weights, change_time=True))}
+
+
+@cache
+def _sha256(path: Path, state: str) -> str:
+    """`state` belongs to the cache's key, so the file is hashed again only after it has changed."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

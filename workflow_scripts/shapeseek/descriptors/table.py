@@ -1,9 +1,13 @@
-"""The built-in descriptors."""
+"""The built-in descriptors, and the way between them and their names in stored data."""
 
-from shapeseek.retrievers.recipes.schema import Descriptor, Settings
+from dataclasses import replace
+
+from shapeseek.core.arguments import Settings
+from shapeseek.core.errors import UserError
+from shapeseek.descriptors.definition import NOT_BUILT_IN, Descriptor, DescriptorSpec
 
 _HERE = "shapeseek.descriptors"
-PREPARE_MODEL = "shapeseek.descriptors.pretrained:prepare"
+PREPARE_MODEL = f"{_HERE}.pretrained:prepare"
 
 _MODEL: Settings = {"model": "facebook/dinov2-small", "revision": "ed25f3a31f01632728cabb09d1542f84ab7b0056"}
 
@@ -15,7 +19,7 @@ def _views(function: str, **settings: int | str) -> Descriptor:
         distance="cosine",
         needs_up="up" in settings,
         prepare=PREPARE_MODEL,
-        finish="shapeseek.descriptors.view_features:pooled_features",
+        finish=f"{_HERE}.view_features:pooled_features",
     )
 
 
@@ -42,6 +46,29 @@ DESCRIPTORS = {
     "points": Descriptor(function=f"{_HERE}.points:points", settings={"up": "z", "count": 1024}, needs_up=True),
 }
 DESCRIPTORS |= {
-    f"mr-{name}": DESCRIPTORS[name].model_copy(update={"multiresolution": True, "needs_surface": True})
+    f"mr-{name}": replace(DESCRIPTORS[name], multiresolution=True, needs_surface=True)
     for name in ("sprh", "sh", "d2", "aad")
 }
+
+
+def spec_of(name: str, descriptor: Descriptor) -> DescriptorSpec:
+    """How stored data names the descriptor. One that only changes a built-in one's settings takes that one's name."""
+    likeness = {
+        known: (known == name, item.multiresolution == descriptor.multiresolution, item.settings == descriptor.settings)
+        for known, item in DESCRIPTORS.items()
+        if (item.function, item.prepare, item.finish) == (descriptor.function, descriptor.prepare, descriptor.finish)
+    }
+    name = max(likeness, key=likeness.__getitem__, default=name)
+    version = DESCRIPTORS[name].version if likeness else NOT_BUILT_IN
+    return DescriptorSpec(name, version, descriptor.settings, descriptor.multiresolution)
+
+
+def descriptor_of(spec: DescriptorSpec, model: str = "") -> Descriptor:
+    """The built-in descriptor that stored data names. `model` is a folder with the pretrained model."""
+    known = DESCRIPTORS.get(spec.name)
+    if spec.version == NOT_BUILT_IN:
+        raise UserError(f"an index takes only built-in descriptors and reducers, and {spec.name} is not one")
+    if known is None or known.version != spec.version or known.settings.keys() != spec.settings.keys():
+        raise UserError(f"this shapeseek has no version {spec.version} of the descriptor {spec.name}; upgrade it")
+    known = replace(known, settings=spec.settings, multiresolution=spec.multiresolution)
+    return replace(known, needs_surface=known.needs_surface or spec.multiresolution).configured(model=model)

@@ -1,22 +1,21 @@
 """What a pretrained vision model sees in shaded views of a shape."""
 
 from functools import cache
-from typing import Any
 
 import torch
 from torch.nn import functional
 
 from shapeseek.core.arrays import Array
-from shapeseek.encoder.precision import fastest_dtype
 from shapeseek.core.errors import UserError
-from shapeseek.descriptors.pretrained import model_folder
 from shapeseek.descriptors.dinov2 import VisionModel
+from shapeseek.descriptors.pretrained import model_folder
+from shapeseek.encoder.precision import fastest_dtype
 
 _PATCH = 14
 _BATCH_TOKENS = 600  # for each thread; larger batches fall out of the processor's cache
 
 
-def pooled_features(views: Array, *, device: str, pixels: int, model: str, revision: str, **_: Any) -> Array:
+def pooled_features(views: Array, *, device: str, pixels: int, model: str, revision: str, **_: object) -> Array:
     """(1536,): the mean and the maximum, over views, of the class token and of the shape's mean patch token."""
     network = vision_model(model, revision, pixels, device)
     brightness, coverage = torch.as_tensor(views, device=device).unbind(1)
@@ -30,6 +29,7 @@ def pooled_features(views: Array, *, device: str, pixels: int, model: str, revis
 
 @cache
 def vision_model(model: str, revision: str, pixels: int, device: str) -> VisionModel:
+    """The model for pictures of this size, loaded once in each process."""
     if pixels % _PATCH:
         raise UserError(f"pixels must be a multiple of {_PATCH}, not {pixels}")
     chosen = torch.device(device)

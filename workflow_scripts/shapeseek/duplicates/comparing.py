@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.core.arrays import Array
-from shapeseek.duplicates.grouping import grouped
 from shapeseek.comparison.surface import Surface
 from shapeseek.comparison.verdicts import SAME, Verdict, relation, same_surface
-from shapeseek.core.units import UNITS
+from shapeseek.core.arrays import Array
 from shapeseek.core.errors import FileError
+from shapeseek.core.messages import with_progress
+from shapeseek.core.units import UNITS
+from shapeseek.duplicates.grouping import grouped
 from shapeseek.geometry.measures import ROUNDING, scales, size_ratios
 from shapeseek.meshes.reading import read_shape
-from shapeseek.core.messages import with_progress
 
 # How far apart the moments of two copies can be: if one is tessellated more coarsely, and if it is decimated.
 _REACH, _RELATED_REACH = 0.08, 0.2
@@ -111,7 +111,8 @@ class Comparer:
             except FileError as error:
                 _log.warning("not compared: %s", error)
                 self._unreadable.add(item)
-            self._kept_faces += self._weight(item)
+            else:
+                self._kept_faces += self._weight(item)
         if item in self._unreadable:
             return None
         self._surfaces.move_to_end(item)

@@ -1,31 +1,34 @@
 """The duplicates in a folder or in an index's collection. Nothing is changed."""
 
 import logging
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from shapeseek.duplicates.comparing import Comparer
 from shapeseek.comparison.verdicts import SAME, TOLERANCE
+from shapeseek.core.arguments import StrPath, choice, number, user_path
 from shapeseek.core.errors import FileError, UserError
-from shapeseek.index.collection import Entry, announce, folder_entries, identify_all, report_left_out
-from shapeseek.index.describing import Effort, describe_missing
+from shapeseek.core.machine import RunOptions
+from shapeseek.core.messages import counted
+from shapeseek.core.units import UNITS
+from shapeseek.duplicates.comparing import Comparer
+from shapeseek.geometry.measures import Size, with_units
+from shapeseek.index.collection import folder_entries, identify_all, report_formats, report_left_out
+from shapeseek.index.describing import describe_missing
 from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
-from shapeseek.index.folder import DESCRIPTIONS, is_index
+from shapeseek.index.entry import Entry
+from shapeseek.index.manifest import DESCRIPTIONS, is_index
 from shapeseek.index.options import exclusions
 from shapeseek.index.searching import Index
-from shapeseek.geometry.measures import UNITS, Size, with_units
-from shapeseek.core.messages import counted
-from shapeseek.core.machine import cores
-from shapeseek.core.validation import require_known
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Member:
+    """One file in a group of duplicates."""
+
     path: str
     relation: str  # to the first member; docs/duplicates.md lists them
     scale: float  # its size over the first member's
@@ -34,18 +37,23 @@ class Member:
 
     @property
     def account(self) -> str:
+        """The relation in words, with the factor if it is scaled."""
         return self.relation.replace("scaled", f"scaled ×{self.scale:g}")
 
 
 @dataclass(frozen=True)
 class Group:
+    """Files that hold one part, or related ones. The first member is the finest mesh."""
+
     members: list[Member]
 
     @property
     def paths(self) -> list[str]:
+        """The path of each member."""
         return [member.path for member in self.members]
 
     def record(self) -> dict[str, object]:
+        """The group as the command line gives it in JSON."""
         members = [
             {"path": item.path, "relation": item.relation, "scale": item.scale, "size": vars(item.size)}
             for item in self.members
@@ -54,7 +62,7 @@ class Group:
 
 
 def find_duplicates(
-    source: str | os.PathLike[str] | Index,
+    source: StrPath | Index,
     *,
     related: bool = False,
     tolerance: float = TOLERANCE,
@@ -63,18 +71,20 @@ def find_duplicates(
     jobs: int | None = None,
 ) -> list[Group]:
     """The groups, largest first. `tolerance` is what rounding may cause, as a share of a shape's diameter."""
-    if not 0 < tolerance <= 0.01:
+    if not 0 < number(tolerance, "tolerance") <= 0.01:
         raise UserError("the tolerance must be above 0 and at most 1%")
-    require_known(units or "mm", UNITS, "unit")
-    index = source if isinstance(source, Index) else Index(source) if is_index(Path(source)) else None
-    root = index.root if index else Path(source).expanduser()  # type: ignore[arg-type]
-    entries = _indexed_entries(index, exclude) if index else folder_entries(root, exclusions(exclude, root.resolve()))
-    announce(entries)
+    units, run = None if units is None else choice(units, UNITS, "unit"), RunOptions.checked(jobs)
+    index = source if isinstance(source, Index) else Index(source) if is_index(user_path(source, "source")) else None
+    root = index.root if index else user_path(source)
+    entries = (
+        _indexed_entries(index, exclude) if index else folder_entries(root, exclusions(exclude or (), root.resolve()))
+    )
+    report_formats(entries)
     with Descriptions.opened(None) as descriptions:
         if index:
             descriptions.absorb(index.path / DESCRIPTIONS, only=MEASURES_KEY)
-        identify_all(entries, root, descriptions, jobs or cores())
-        describe_missing(entries, root, None, descriptions, Effort(jobs or cores()))
+        identify_all(entries, root, descriptions, run.jobs)
+        describe_missing(entries, root, None, descriptions, run)
         report_left_out(entries)
         files = defaultdict(list)
         for entry in sorted(entries, key=lambda entry: ((root / entry.file).is_symlink(), entry.rank())):
@@ -110,8 +120,8 @@ def find_duplicates(
 
 def _indexed_entries(index: Index, exclude: Sequence[str]) -> list[Entry]:
     """The files as they are now, since a report that is out of date could cost someone their only copy."""
-    if index.manifest["folder"] is None:
+    if index.manifest.folder is None:
         return [Entry(entry.name, entry.file) for entry in index.catalogue.entries() if entry.file]
     if not index.root.is_dir():
         raise FileError(index.root, f"the collection is not here; reconnect it: shapeseek index FOLDER -o {index.path}")
-    return folder_entries(index.root, [*index.settings.exclude, *exclusions(exclude, index.root)])
+    return folder_entries(index.root, [*index.settings.exclude, *exclusions(exclude or (), index.root)])

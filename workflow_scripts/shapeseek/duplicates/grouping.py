@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from scipy.spatial import KDTree
 
-from shapeseek.core.arrays import Array
 from shapeseek.comparison.verdicts import Verdict
+from shapeseek.core.arrays import Array
 
 _CERTAIN = 0.25  # after a fit within this share of the tolerance, no other leader can fit much better, so none is tried
 _CANDIDATES = 6

@@ -1,1 +1,1 @@
-"""From a descriptor to a short code."""
+"""Networks that turn descriptors into short codes: Wang et al.'s ResNets, and the classifier of `labelled-2d`."""

@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from shapeseek.core.arrays import Array
-from shapeseek.encoder.optimising import Resume, Schedule, optimise
-from shapeseek.encoder.classifier_networks import FEATURES, DepthMember, Member, VectorMember, VoxelMember
 from shapeseek.encoder.class_layout import class_layout, place
+from shapeseek.encoder.classifier_networks import FEATURES, DepthMember, Member, VectorMember, VoxelMember
+from shapeseek.encoder.optimising import Resume, Schedule, optimise
 
 _BATCH = 64
 _SMOOTHING = 0.1  # label smoothing, so the surest prediction has a probability of about 0.9

@@ -2,14 +2,13 @@
 
 import copy
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from shapeseek.core.arrays import Array
-from shapeseek.encoder.inference import Lowered
+from shapeseek.core.errors import UserError
 from shapeseek.encoder.intervals import Intervals
 from shapeseek.encoder.resnet import ResNet
 
@@ -19,6 +18,8 @@ _BATCH = 256
 
 @dataclass(frozen=True)
 class Architecture:
+    """The sizes and choices from which an `Encoder` is built."""
+
     shape: tuple[int, ...]  # of one descriptor. A 3-D block keeps its axes, and anything else is read as a vector.
     dims: int
     width: int
@@ -28,7 +29,7 @@ class Architecture:
 
 
 class Encoder(nn.Module):
-    """Its buffers hold the training set's scaling and intervals, so the state alone reproduces every code."""
+    """Wang et al.'s networks. The buffers hold the training set's scaling and intervals, so its state is complete."""
 
     floor: Tensor
     mean: Tensor
@@ -55,10 +56,11 @@ class Encoder(nn.Module):
 
     @property
     def intervals(self) -> Intervals:
+        """The intervals into which each axis of the code is cut."""
         return Intervals(self.low.cpu().numpy(), self.interval_width.cpu().numpy(), self.architecture.intervals)
 
     def calibrate(self, descriptors: Tensor, points: Array) -> None:
-        """Take the input scaling and the intervals from the training shapes."""
+        """Take the input scaling from the training descriptors (n, ...), and the intervals from `points` (n, dims)."""
         self.floor.fill_(max(_LOG_FLOOR * float(descriptors.abs().mean()), torch.finfo().tiny))
         # A block is scaled as a whole: its fall towards high frequencies is what tells a convolution where it is.
         axes = None if descriptors.dim() == 4 else 0
@@ -70,6 +72,7 @@ class Encoder(nn.Module):
         self.interval_width.copy_(torch.from_numpy(intervals.width))
 
     def prepared(self, descriptors: Tensor) -> Tensor:
+        """The networks' inputs (n, 1, ...), from descriptors (n, ...)."""
         return ((self._compressed(descriptors) - self.mean) / self.deviation).reshape(-1, 1, *self._input_shape)
 
     def forward(self, prepared: Tensor) -> Tensor:
@@ -90,25 +93,19 @@ class Encoder(nn.Module):
             return nn.functional.mse_loss(outputs[:, 0], targets[:, axis]) / dims
         return nn.functional.cross_entropy(outputs, targets[:, axis]) / dims
 
-    def train(self, mode: bool = True) -> "Encoder":
-        vars(self).pop("_lowered", None)
-        return super().train(mode)
-
     @torch.inference_mode()
     def encode(self, descriptors: Array) -> Array:
-        """float32 (n, dims), on the processor."""
+        """The float32 codes (n, dims) of descriptors (n, ...)."""
+        if np.shape(descriptors)[1:] != tuple(self.architecture.shape):
+            raise UserError(f"give one row for each shape, with a descriptor of shape {tuple(self.architecture.shape)}")
         if self.training:
             self.eval()
-        batches = torch.as_tensor(descriptors, dtype=torch.float32, device=self.mean.device).split(_BATCH)
-        outputs = np.concatenate([self._lowered(self.prepared(batch).cpu().numpy()) for batch in batches])
+        batches = torch.as_tensor(np.asarray(descriptors, np.float32), device=self.mean.device).split(_BATCH)
+        outputs = torch.cat([self(self.prepared(batch)) for batch in batches]).cpu().numpy()
         intervals = self.intervals
         if self.architecture.regression:
             return ((outputs[:, 0] + 1) * intervals.width * intervals.count / 2 + intervals.low).astype(np.float32)
         return intervals.decode(outputs.argmax(axis=1)).astype(np.float32)
-
-    @cached_property
-    def _lowered(self) -> Lowered:
-        return Lowered(list(self.networks), self._input_shape)  # type: ignore[arg-type]
 
     def _compressed(self, descriptors: Tensor) -> Tensor:
         return torch.log(descriptors.abs() + self.floor) if self.architecture.logarithm else descriptors

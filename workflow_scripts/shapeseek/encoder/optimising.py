@@ -15,8 +15,8 @@ import torch
 from torch import Tensor, nn
 
 from shapeseek.core.arrays import Array
-from shapeseek.encoder.tensors import read_tensors, write_tensors
 from shapeseek.core.errors import FileError, UserError
+from shapeseek.encoder.tensors import read_tensors, write_tensors
 
 _WARM_UP = 0.1  # of the steps
 _LEAST_STEPS = 600
@@ -25,6 +25,8 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Schedule:
+    """The length, seed and rates of one training run."""
+
     steps: int
     seed: int
     batch: int = 64
@@ -41,6 +43,7 @@ class Resume:
     every_seconds: float = 15.0
 
     def of(self, description: object, *arrays: Array) -> "Resume":
+        """The same place, for a task that also depends on this description and these arrays."""
         digest = hashlib.sha256(repr((self.task, description)).encode())
         for array in arrays:
             digest.update(np.ascontiguousarray(array).data)
@@ -48,17 +51,19 @@ class Resume:
 
 
 def choose_device(name: str) -> torch.device:
-    """From "auto", "cpu" or "cuda"."""
+    """The device that "auto", "cpu" or "cuda" means on this machine."""
     if name == "cuda" and not torch.cuda.is_available():
         raise UserError("device is cuda, but this PyTorch sees no GPU; install a CUDA build, or set device=cpu")
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def describe_device(device: torch.device) -> str:
+    """The GPU's name, or the number of threads, for the record of a run."""
     return torch.cuda.get_device_name(device) if device.type == "cuda" else f"cpu, threads: {torch.get_num_threads()}"
 
 
 def steps_for(shapes: int, epochs: int, most: int) -> int:
+    """The steps that make this many epochs, but at least 600 and at most `most`."""
     return min(max(epochs * shapes // Schedule.batch, _LEAST_STEPS), most)
 
 

@@ -4,7 +4,7 @@ import torch
 
 
 def fastest_dtype(device: torch.device | None = None) -> torch.dtype:
-    """bfloat16 only where there are instructions for it: emulated, it is far slower than float32."""
+    """bfloat16 where the device has instructions for it, and else float32, since emulating it is far slower."""
     if device is not None and device.type == "cuda":
         is_native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:

@@ -13,10 +13,11 @@ from torch import Tensor
 from shapeseek.core.errors import FileError
 from shapeseek.storage.atomic import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], notes: dict[str, Any]) -> None:
+    """Write the tensors, with `notes`, the format's version and a checksum as the JSON header."""
     tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     header = {"format_version": FORMAT_VERSION, "checksum": _checksum(tensors), **notes}
     with replacing(path) as temporary:
@@ -24,6 +25,9 @@ def write_tensors(path: Path, tensors: dict[str, Tensor], notes: dict[str, Any])
 
 
 def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """The tensors, on the processor, and the JSON header. Raises `FileError`."""
+    if not path.is_file():
+        raise FileError(path, "not a file" if path.exists() else "no such file")
     try:
         with safe_open(path, "pt") as file:
             notes = json.loads((file.metadata() or {})["shapeseek"])

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from shapeseek.core.arrays import Array
-from shapeseek.datasets.cla import UNCLASSIFIED
 from shapeseek.core.errors import UserError
+from shapeseek.datasets.cla import UNCLASSIFIED
 from shapeseek.evaluation.princeton import discounts
 from shapeseek.evaluation.ranking import Distances, rankings
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapeseek.core.arrays import Array
-from shapeseek.datasets.cla import UNCLASSIFIED
 from shapeseek.core.errors import UserError
+from shapeseek.datasets.cla import UNCLASSIFIED
 from shapeseek.evaluation.ranking import Distances, rankings
 
 # Nearest neighbour, first tier, second tier, E-measure, discounted cumulative gain and mean average precision.

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from shapeseek.core.arrays import Array
-from shapeseek.datasets.names import Names
 from shapeseek.core.errors import FileError
+from shapeseek.datasets.names import Names
 
 _GRADE = re.compile(r"[012]([.,]0+)?(e\+?0+)?", re.IGNORECASE)
 

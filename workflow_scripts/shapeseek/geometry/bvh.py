@@ -15,7 +15,7 @@ _LEAF = 4
 _FAR = 1e30
 
 
-class Tree(NamedTuple):
+class Bvh(NamedTuple):
     """A complete binary tree of boxes, whose leaves hold equal shares of the triangles.
 
     The root is node 1, and node n has the children 2n and 2n + 1.
@@ -26,16 +26,16 @@ class Tree(NamedTuple):
     boxes: Array  # (nodes, 7): the lowest corner, the highest, and the largest slack within
 
 
-def tree_of(corners: Array, slack: Array) -> Tree:
+def build_bvh(corners: Array, slack: Array) -> Bvh:
     """Build the tree over triangles with these `corners` (F, 3, 3) and `slack` (F,). It reorders the triangles."""
     leaves = 1 << max(0, (len(corners) - 1) // _LEAF).bit_length()
     order = _order(np.ascontiguousarray(corners.sum(axis=1).T), leaves)
     corners, slack = corners[order], slack[order]
-    return Tree(corners, slack, _boxes(corners, slack, leaves))
+    return Bvh(corners, slack, _boxes(corners, slack, leaves))
 
 
 @vector_kernel
-def nearest(points: Array, tree: Tree) -> tuple[Array, Array]:
+def nearest(points: Array, tree: Bvh) -> tuple[Array, Array]:
     """For `points` (n, 3), the nearest points (n, 3) on the triangles, and their triangles' tree indices (n,)."""
     feet, faces, stack = np.empty_like(points), np.empty(len(points), np.int64), np.empty(64, np.int64)
     for i in range(len(points)):
@@ -45,8 +45,8 @@ def nearest(points: Array, tree: Tree) -> tuple[Array, Array]:
 
 
 @vector_kernel
-def first_stray(
-    points: Array, placed: Array, own: Tree, other: Tree, tolerance: float, give: float, scale: float
+def first_outlier(
+    points: Array, placed: Array, own: Bvh, other: Bvh, tolerance: float, give: float, scale: float
 ) -> int:
     """The index of the first point of one surface that is too far from another surface, or -1 if there is none.
 
@@ -74,7 +74,7 @@ def first_stray(
 
 
 @vector_kernel
-def _search(point: Array, tree: Tree, tolerance: float, give: float, stack: Array) -> int:
+def _search(point: Array, tree: Bvh, tolerance: float, give: float, stack: Array) -> int:
     """The number of a triangle near the point, or -1. The sign of `tolerance` selects one of three searches.
 
     If it is negative, the result is the nearest triangle. If it is positive, the result is any triangle that is within

@@ -7,8 +7,8 @@ import numpy as np
 
 from shapeseek.core.arrays import Array
 from shapeseek.geometry.rectilinearity import rectilinearity
-from shapeseek.meshes.pose import principal_pose
 from shapeseek.geometry.rendering import camera
+from shapeseek.meshes.pose import principal_pose
 from shapeseek.meshes.shape import Shape
 
 _BOXY = 0.45  # a shape of greater rectilinearity is boxy; a cylinder has 0.54, and animals about 0.1
@@ -49,7 +49,7 @@ def natural_pose(shape: Shape) -> Shape:
     return _squared(shape)[0]
 
 
-def square_axes(shape: Shape) -> Array | None:
+def box_axes(shape: Shape) -> Array | None:
     """(3, 3): as rows, the three perpendicular directions that a boxy mesh's faces face. None for any other shape."""
     return _squared(shape)[1]
 

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
 from shapeseek.core.arrays import Array
+from shapeseek.geometry.cameras import box_axes
 from shapeseek.meshes.shape import Shape
-from shapeseek.geometry.cameras import square_axes
 
 _HULL_POINTS = 3000
 _SIDES = 12
@@ -18,7 +18,7 @@ def dimensions(shape: Shape) -> Array:
     cross stands at 45° to its arms. For any other shape, it is the smallest box that rests on a large side of the
     convex hull or shares one of the principal axes.
     """
-    axes = square_axes(shape)
+    axes = box_axes(shape)
     points = shape.vertices - shape.vertices[0]
     if axes is None:
         axes = _least_box(points / np.abs(points).max())

@@ -4,9 +4,9 @@ import numpy as np
 
 from shapeseek.core.arrays import Array
 from shapeseek.core.compiled import vector_kernel
+from shapeseek.geometry.distance_transform import distance_transform
 from shapeseek.geometry.inside import cast_rays, inside_nodes
 from shapeseek.geometry.rasterisation import FAR, nearest_on_faces, nearest_points
-from shapeseek.geometry.distance_transform import spread
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.topology import topology
 
@@ -36,7 +36,7 @@ def distance_field(shape: Shape, grid: int = GRID, padding: int = PADDING) -> Ar
         nearest_points(shape.vertices, _REACH, grid, squares, offsets)
     else:
         nearest_on_faces(shape.vertices, shape.faces, _REACH, grid, squares, offsets)
-    field = spread(_found_points(squares, offsets, grid), squares.reshape(grid, grid, grid))
+    field = distance_transform(_found_points(squares, offsets, grid), squares.reshape(grid, grid, grid))
     if not shape.is_cloud:
         _negate_outside(field.reshape(-1), inside_nodes(cast_rays(shape, topology(shape), grid)).reshape(-1))
     return field

@@ -16,7 +16,7 @@ _COLUMN_WIDTH = 0.6
 _FAR = np.float32(1e9)
 
 
-def spread(points: Array, squares: Array) -> Array:
+def distance_transform(points: Array, squares: Array) -> Array:
     """float32 (n, n, n): the distance from each node of a grid to the nearest of `points`, in cells.
 
     `points` is float32 (P, 3), in grid coordinates. `squares`, float32 (n, n, n), holds squared distances that are

@@ -3,22 +3,23 @@
 import numpy as np
 
 from shapeseek.core.arrays import Array
-from shapeseek.geometry.volume import enclosed_volume
 from shapeseek.geometry.dimensions import dimensions
 from shapeseek.geometry.measures import MEASURES
 from shapeseek.geometry.moments import mesh_signature, moments
+from shapeseek.geometry.volume import enclosed_volume
 from shapeseek.meshes.shape import Shape
 
 
-def measure(shape: Shape) -> Array:
-    """The shape's record, as an array of shape () and dtype `MEASURES`."""
+def measure(shape: Shape, with_size: bool = True) -> Array:
+    """The shape's record, as an array of shape () and dtype `MEASURES`.
+
+    Without `with_size`, the area, volume and dimensions stay zero. They take longest, and `is_same_mesh` needs none.
+    """
     found, record = moments(shape), np.zeros((), MEASURES)
     record["vertices"], record["faces"] = len(shape.vertices), len(shape.faces)
     record["unit"], record["radius"], record["proportions"] = shape.unit or np.nan, found.radius, found.proportions
-    record["area"], record["volume"], record["dimensions"] = (
-        shape.areas.sum(),
-        enclosed_volume(shape),
-        dimensions(shape),
-    )
+    if with_size:
+        record["area"], record["volume"] = shape.areas.sum(), enclosed_volume(shape)
+        record["dimensions"] = dimensions(shape)
     record["signature"], record["handedness"] = mesh_signature(found.normalised(shape))
     return record

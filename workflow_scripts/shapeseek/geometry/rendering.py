@@ -40,7 +40,7 @@ def shaded_views(shape: Shape, cameras: Array, pixels: int) -> Array:
     Channel 0 is each pixel's brightness on a black background, and channel 1 is the fraction of the pixel that the
     shape covers. Each view is scaled so that the shape nearly fills it.
     """
-    shape = beads(shape.fitted()) if shape.is_cloud else shape.fitted()
+    shape = point_glyphs(shape.fitted()) if shape.is_cloud else shape.fitted()
     size, normals = pixels * _SUPERSAMPLING, shape.area_vectors / np.maximum(shape.areas, 1e-300)[:, None]
     views = np.zeros((len(cameras), 2, pixels, pixels), np.float32)
     for view, rotation in zip(views, cameras, strict=True):
@@ -73,7 +73,7 @@ def _shade(faces: Array, normals: Array, towards: Array, light: Array, view: Arr
                 view[1, row, column] += share
 
 
-def beads(cloud: Shape) -> Shape:
+def point_glyphs(cloud: Shape) -> Shape:
     """A mesh with a small octahedron at each point of a cloud, so that the cloud can be drawn.
 
     The longest side of the cloud's bounding box must be 1. A cloud of more than 30,000 points is subsampled.

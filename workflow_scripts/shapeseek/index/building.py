@@ -5,25 +5,34 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from shapeseek.datasets.labels import FOLDERS, given_labels, read_labels
+from shapeseek.core.digest import digest
 from shapeseek.core.errors import FileError
-from shapeseek.index.catalogue import Catalogue, write_catalogue
-from shapeseek.index.collection import Entry, announce, identify_all, report_left_out
-from shapeseek.index.copies import leaders
-from shapeseek.index.describing import Effort, describe_missing
-from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
-from shapeseek.index.fitting import check_classes, fit_model
-from shapeseek.index.folder import DESCRIPTIONS, Manifest, Part, check_part, sealed, tidy, write_manifest
-from shapeseek.index.settings import GIVEN, Settings, key_of
-from shapeseek.geometry.measures import with_units
+from shapeseek.core.machine import RunOptions
 from shapeseek.core.messages import counted
-from shapeseek.storage.store import strings
-from shapeseek.core.version import __version__
+from shapeseek.datasets.labels import FOLDERS, read_labels
+from shapeseek.descriptors.definition import DescriptorSpec
+from shapeseek.geometry.measures import with_units
+from shapeseek.index import format1
+from shapeseek.index.catalogue import Catalogue, write_catalogue
+from shapeseek.index.closeness import closeness_descriptor
+from shapeseek.index.collection import identify_all, report_formats, report_left_out
+from shapeseek.index.copies import leaders
+from shapeseek.index.describing import describe_missing
+from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
+from shapeseek.index.entry import Entry
+from shapeseek.index.fitting import Rows, check_classes, fit_method
+from shapeseek.index.folder import tidy
+from shapeseek.index.manifest import DESCRIPTIONS, Manifest, Section, write_manifest
+from shapeseek.index.settings import GIVEN, SHELLS, IndexSettings
+from shapeseek.index.sizes import Sizes
+from shapeseek.index.vectors import Vectors
+from shapeseek.storage.arrays import save_arrays
 
 _log = logging.getLogger(__name__)
 
@@ -31,48 +40,49 @@ _log = logging.getLogger(__name__)
 class Build:
     """One run of a writer that holds the lock. `folder` is None for shapes that a program named one by one."""
 
-    def __init__(self, path: Path, earlier: Manifest | None, folder: Path | None, settings: Settings) -> None:
-        self._path, self._folder, self._settings = path, folder, settings
+    def __init__(self, path: Path, earlier: Manifest | None, folder: Path | None, settings: IndexSettings) -> None:
+        self._path, self._folder, self._settings, self._earlier = path, folder, settings, earlier
         self._root = folder or path
-        self._earlier = earlier or {"parts": {}}
-        self._before = former_entries(path, earlier)
+        self._before = [entry for entry in former_entries(path, earlier) if not entry.reason]
 
     def mark(self) -> None:
         """Make a new folder known as an index, and keep the settings for a second try."""
-        if not self._earlier["parts"]:
-            self._publish({})
+        if not (self._earlier and self._earlier.sections):
+            self._publish({}, False)
 
     def run(
-        self, entries: list[Entry], effort: Effort, labels: Mapping[str, str] | None = None, shards: Sequence[Path] = ()
+        self,
+        entries: list[Entry],
+        run: RunOptions,
+        labels: Mapping[str, str] | None = None,
+        shards: Sequence[Path] = (),
     ) -> None:
-        """`shards` are descriptions that were made elsewhere."""
+        """Describe what is new among the entries, and write the index.
+
+        `labels` are those that a program gave, by the entries' names. `shards` are descriptions made elsewhere.
+        """
         self.mark()
-        announce(entries)
+        report_formats(entries)
         entries = self._with_unreachable(entries)
         self._label(entries, labels)
         with Descriptions.opened(self._path / DESCRIPTIONS) as descriptions:
+            format1.rename_keys(descriptions, self._settings)
             for shard in shards:
                 descriptions.absorb(shard)
-            identify_all(entries, self._root, descriptions, effort.jobs)
+            identify_all(entries, self._root, descriptions, run.jobs)
             self._check_same_collection(entries)
-            described = describe_missing(entries, self._root, self._settings, descriptions, effort)
+            described = describe_missing(entries, self._root, self._settings, descriptions, run)
             self._drop_undescribed(entries, descriptions)
             report_left_out(entries)
             kept = [entry for entry in entries if not entry.reason]
             if not kept:
                 raise FileError(self._root, "none of its files could be described, so the index is as it was")
-            parts, rows = self._write_parts(entries, kept, descriptions, effort.device)
-            tidy(self._path, self._publish(parts))
-            descriptions.forget_others({os.fsencode(item.file) for item in entries}, {item.digest for item in entries})
+            rows = self._assign_rows(kept, descriptions)
+            tidy(self._path, self._publish(self._write_sections(entries, rows, run.device), rows.of_clouds))
+            descriptions.forget_others({os.fsencode(item.file) for item in entries}, {item.content for item in entries})
         left_out = f"; {len(entries) - len(kept):,} left out" if len(entries) > len(kept) else ""
-        _log.info(
-            "%s: %s in %s, by %s%s",
-            self._path,
-            counted(rows, "shape"),
-            counted(len(kept), "file"),
-            self._settings.blueprint["method"],
-            left_out,
-        )
+        summary = f"{counted(len(rows.contents), 'shape')} in {counted(len(kept), 'file')}"
+        _log.info("%s: %s, by %s%s", self._path, summary, self._settings.for_meshes.name, left_out)
         if self._before:
             _log.info("%s; %s read", _changes(self._before, kept), counted(described, "file"))
 
@@ -82,92 +92,107 @@ class Build:
         kept = [entry for entry in self._before if blocked and entry.name.startswith(blocked)]
         if kept:
             _log.warning("keeping %s that cannot be reached now, such as %s", counted(len(kept), "file"), kept[0].name)
-        return entries + [Entry(entry.name, entry.file, entry.digest) for entry in kept]
+        return entries + [replace(entry, label="", row=None) for entry in kept]
 
     def _label(self, entries: list[Entry], given: Mapping[str, str] | None) -> None:
         source, names = self._settings.labels, [entry.name for entry in entries if entry.file]
         if source is None:
             return
         if source == GIVEN:
-            labels = {entry.name: entry.label for entry in self._before} | (given_labels(given, names) if given else {})
+            labels = {entry.name: entry.label for entry in self._before} | dict(given or {})
         else:
             labels = read_labels(source if source == FOLDERS else str(self._root / source), names)
         for entry in entries:
             entry.label = labels.get(entry.name, "")
         classes = Counter(entry.label for entry in entries if entry.label)
         _log.info("%s in %s classes", counted(classes.total(), "labelled file"), f"{len(classes):,}")
-        check_classes(self._settings.blueprint, classes)
+        check_classes(self._settings.for_meshes, classes)
 
     def _check_same_collection(self, entries: list[Entry]) -> None:
-        is_elsewhere = self._before and self._earlier["folder"] != (self._folder and str(self._folder))
+        earlier = self._earlier.folder if self._earlier else None
+        is_elsewhere = self._before and earlier != (self._folder and str(self._folder))
         if is_elsewhere and not {entry.digest for entry in self._before} & {entry.digest for entry in entries}:
-            other = self._earlier["folder"] or "shapes that a program gave"
-            raise FileError(
-                self._path, f"it is the index of {other}, and no file is shared; name another, or delete it"
-            )
+            cause = f"it is the index of {earlier or 'shapes that a program gave'}, and no file is shared"
+            raise FileError(self._path, f"{cause}; name another, or delete it")
 
     def _drop_undescribed(self, entries: list[Entry], descriptions: Descriptions) -> None:
         if unread := [entry for entry in entries if not (entry.state or entry.reason)]:
-            required = self._settings.keyed_calls().keys() - self._settings.optional_keys()
-            known = set.intersection(*map(descriptions.known, required))
+            known = descriptions.known(self._settings.for_clouds.descriptors[0].key)
             for entry in unread:
-                entry.reason = "" if entry.digest in known else "it cannot be reached, and is not described yet"
+                entry.reason = "" if entry.content in known else "it cannot be reached, and is not described yet"
 
-    def _write_parts(
-        self, entries: list[Entry], kept: list[Entry], descriptions: Descriptions, device: str
-    ) -> tuple[dict[str, Part], int]:
-        """Rows go by content, so the model stays as it is when files only move."""
-        digests = sorted({entry.digest for entry in kept})
-        measures = with_units(descriptions.arrays(MEASURES_KEY, digests)[0], self._settings.units)
-        leading, row_of = np.unique(leaders(measures), return_inverse=True)
-        rows = dict(zip(digests, row_of.tolist(), strict=True))
-        labels = strings([""] * len(leading))
-        for entry in kept:
-            entry.row = rows[entry.digest]
-            if self._settings.blueprint["needs_labels"]:
+    def _assign_rows(self, entries: list[Entry], descriptions: Descriptions) -> Rows:
+        """Give each entry its row. Rows go by content, so the sections stay as they are when files only move."""
+        contents = sorted({entry.content for entry in entries})
+        measures = with_units(descriptions.arrays(MEASURES_KEY, contents)[0], self._settings.units)
+        leading, row_numbers = np.unique(leaders(measures), return_inverse=True)
+        row_of, labels = dict(zip(contents, row_numbers.tolist(), strict=True)), np.full(len(leading), "", object)
+        for entry in entries:
+            entry.row = row_of[entry.content]
+            if self._settings.for_meshes.needs_labels:
                 labels[entry.row] = labels[entry.row] or entry.label
-        own = [digests[number] for number in leading]
-        recipe = [self._settings.blueprint, list(self._settings.keyed_calls()), self._settings.units]
-        listing = [[item.name, item.file, item.digest, item.reason, item.label, item.row] for item in entries]
-        model = self._part(
-            "model",
-            [recipe, own, labels.tolist()],
-            lambda folder: fit_model(folder, self._settings, descriptions, own, measures[leading], labels, device),
-        )
-        catalogue = self._part("catalogue", listing, lambda folder: write_catalogue(folder, entries))
-        return {"model": model, "catalogue": catalogue}, len(leading)
+        by_name = np.array(list(dict.fromkeys(entry.row for entry in entries)))  # the entries are sorted by name
+        return Rows([contents[number] for number in leading], measures[leading], labels, by_name, descriptions)
 
-    def _part(self, kind: str, content: object, write: Callable[[Path], None]) -> Part:
-        folder, earlier = self._path / f"{kind}-{key_of(content)}", self._earlier["parts"].get(kind)
-        if earlier and earlier["folder"] == folder.name:
+    def _write_sections(self, entries: list[Entry], rows: Rows, device: str) -> dict[str, Section]:
+        method = self._settings.for_clouds if rows.of_clouds else self._settings.for_meshes
+        shapes = digest([rows.contents, self._settings.units])
+
+        def write_model(folder: Path) -> None:
+            if self._earlier and self._earlier.settings.units == self._settings.units:
+                format1.keep_checkpoint(self._path, self._earlier, self._before, entries, method, folder)
+            fit_method(folder, method, rows, device)
+
+        def vectors(kind: str, make: Callable[..., Vectors], spec: DescriptorSpec) -> Section:
+            return self._section(
+                kind,
+                [shapes, spec],
+                lambda folder: save_arrays(folder, make(spec, rows.described([spec])).arrays),
+                spec,
+            )
+
+        listing = [[item.name, item.file, item.content, item.reason, item.label, item.row] for item in entries]
+        return {
+            "model": self._section("model", [shapes, method, rows.labels.tolist()], write_model),
+            "sizes": self._section("sizes", shapes, lambda folder: save_arrays(folder, vars(Sizes.of(rows.measures)))),
+            "shells": vectors("shells", Vectors.searchable, SHELLS),
+            "closeness": vectors("closeness", Vectors.shortened, closeness_descriptor(method)),
+            "catalogue": self._section("catalogue", listing, partial(write_catalogue, entries=entries)),
+        }
+
+    def _section(
+        self, kind: str, sources: object, write: Callable[[Path], None], descriptor: DescriptorSpec | None = None
+    ) -> Section:
+        """The section that is made from these sources. It is written unless the index has it already, undamaged."""
+        folder = self._path / f"{kind}-{digest(sources)}"
+        earlier = self._earlier.sections.get(kind) if self._earlier else None
+        if earlier and earlier.folder == folder.name:
             try:
-                check_part(self._path, earlier, in_full=True)
-                return dict(earlier)
+                earlier.check(self._path, in_full=True)
+                return earlier
             except FileError as error:
                 _log.warning("%s is damaged, and is made again", error.path)
                 shutil.rmtree(folder, ignore_errors=True)
         write(folder)
-        return sealed(folder)
+        return Section.of(folder, descriptor)
 
-    def _publish(self, parts: dict[str, Part]) -> Manifest:
-        manifest: Manifest = {"shapeseek": __version__, "settings": asdict(self._settings), "parts": parts}
-        manifest["folder"] = self._folder and str(self._folder)
+    def _publish(self, sections: dict[str, Section], of_clouds: bool) -> Manifest:
         same_drive = self._folder and self._folder.drive == self._path.resolve().drive
-        manifest["folder_from_index"] = os.path.relpath(self._root, self._path.resolve()) if same_drive else None
+        relative = Path(os.path.relpath(self._root, self._path.resolve())).as_posix() if same_drive else None
+        manifest = Manifest(self._settings, sections, str(self._folder) if self._folder else None, relative, of_clouds)
         write_manifest(self._path, manifest)
         return manifest
 
 
 def former_entries(path: Path, manifest: Manifest | None) -> list[Entry]:
-    """The files that the index holds, or none if that cannot be told."""
-    part = manifest and manifest["parts"].get("catalogue")
-    if not part:
+    """The entries that the manifest's catalogue holds, or none if it is missing or damaged."""
+    if not manifest or "catalogue" not in manifest.sections:
         return []
     try:
-        check_part(path, part, in_full=True)
+        manifest.sections["catalogue"].check(path, in_full=True)
     except FileError:
         return []
-    return [entry for entry in Catalogue(path / part["folder"]).entries() if not entry.reason]
+    return Catalogue(path / manifest.sections["catalogue"].folder).entries()
 
 
 def _changes(before: Sequence[Entry], now: Sequence[Entry]) -> str:

@@ -5,39 +5,22 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
-from shapeseek.datasets.files import survey
 from shapeseek.core.errors import FileError
+from shapeseek.core.messages import counted, with_progress
+from shapeseek.datasets.files import scan_folder
 from shapeseek.index.contents import identify, is_unchanged
 from shapeseek.index.descriptions import Descriptions
-from shapeseek.meshes.suffixes import FOREIGN_SUFFIXES, SUFFIXES, why_unreadable, suffix_of
-from shapeseek.core.messages import counted, with_progress
+from shapeseek.index.entry import Entry
+from shapeseek.meshes.suffixes import FOREIGN_SUFFIXES, SUFFIXES, suffix_of, why_unreadable
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass(slots=True)
-class Entry:
-    """One file. It is left out if it has a `reason`."""
-
-    name: str
-    file: str  # relative to the collection's root, or absolute
-    digest: str = ""
-    reason: str = ""
-    label: str = ""
-    row: int | None = None  # of its shape in the index
-    state: str = ""
-
-    def rank(self) -> tuple[int, int, str]:
-        """Among copies, the shortest name comes first: it is the likeliest to be the original."""
-        return self.name.count("/"), len(self.name), self.name
-
-
 def folder_entries(folder: Path, exclude: Sequence[str]) -> list[Entry]:
-    """The folder's files, and what in it cannot be reached. A folder without shapes may be an unmounted one."""
-    found = survey(folder, SUFFIXES + FOREIGN_SUFFIXES, exclude)
+    """The folder's files, and what in it cannot be reached. A folder without shapes, perhaps unmounted, is refused."""
+    found = scan_folder(folder, SUFFIXES + FOREIGN_SUFFIXES, exclude)
     if not found.files:
         besides = " that is not excluded" if exclude else f" ({', '.join(SUFFIXES)})"
         raise FileError(folder, f"this folder holds no shape file{besides}")
@@ -45,17 +28,17 @@ def folder_entries(folder: Path, exclude: Sequence[str]) -> list[Entry]:
     return [Entry(name, file) for name, file in found.files.items()] + unreachable
 
 
-def announce(entries: Sequence[Entry]) -> None:
+def report_formats(entries: Sequence[Entry]) -> None:
     """Count the files by format, and mark those of formats that cannot be read."""
     counts = Counter(suffix_of(entry.file) for entry in entries if entry.file)
     formats = ", ".join(f"{count:,} {suffix[1:].upper()}" for suffix, count in counts.most_common())
     _log.info("found %s: %s", counted(counts.total(), "file"), formats)
-    obstacles = {suffix: why_unreadable(suffix) for suffix in counts}
-    for suffix, reason in obstacles.items():
+    reasons = {suffix: why_unreadable(suffix) for suffix in counts}
+    for suffix, reason in reasons.items():
         if reason:
             _log.warning("%s cannot be read: %s", counted(counts[suffix], f"{suffix[1:].upper()} file"), reason)
     for entry in entries:
-        entry.reason = entry.reason or obstacles.get(suffix_of(entry.file), "")
+        entry.reason = entry.reason or reasons.get(suffix_of(entry.file), "")
 
 
 def identify_all(entries: Sequence[Entry], root: Path, descriptions: Descriptions, threads: int) -> None:
@@ -87,6 +70,7 @@ def identify_all(entries: Sequence[Entry], root: Path, descriptions: Description
 
 
 def report_left_out(entries: Sequence[Entry]) -> None:
+    """Log each entry that has a reason."""
     for entry in entries:
         if entry.reason:
             _log.warning("left out %s: %s", entry.name, entry.reason)

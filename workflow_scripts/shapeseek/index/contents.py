@@ -3,40 +3,35 @@
 import hashlib
 import json
 import stat
+from functools import partial
 from pathlib import Path
 
 from shapeseek.core.errors import FileError, ShapeError
 from shapeseek.meshes.formats.gltf_buffers import GLTF_SUFFIXES, external_buffers, gltf_document
 from shapeseek.meshes.limits import check_bytes
+from shapeseek.storage.file_state import file_state
 
-
-def file_state(path: str | Path) -> str:
-    """Changes whenever the content may have. The time of the last change counts too, since `cp -p` keeps the other."""
-    try:
-        status = Path(path).stat()
-    except OSError:
-        return "absent"
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+_state = partial(file_state, change_time=True)
 
 
 def is_unchanged(path: Path, state: str) -> bool:
-    """`state` is that which `identify` gave."""
+    """Whether the file, and any file that it refers to, is still in the `state` that `identify` gave."""
     if not state.startswith("["):
-        return state == file_state(path)
+        return state == _state(path)
     own, others = json.loads(state)
-    return own == file_state(path) and all(file_state(name) == other for name, other in others.items())
+    return own == _state(path) and all(_state(name) == other for name, other in others.items())
 
 
 def identify(path: Path) -> tuple[str, str]:
     """The file's state, and the digest of its format and bytes, with those of any file that it refers to."""
-    state, suffix = file_state(path), path.suffix.lower()
+    state, suffix = _state(path), path.suffix.lower()
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             raise ShapeError("not a file")
         check_bytes(path.stat().st_size)
         others = _external_buffers(path) if suffix in GLTF_SUFFIXES else []
         if others:
-            state = json.dumps([state, {str(file): file_state(file) for file in others}])
+            state = json.dumps([state, {str(file): _state(file) for file in others}])
         digest = hashlib.sha256(suffix.encode(errors="replace"))
         for file in (path, *filter(Path.is_file, others)):
             with file.open("rb") as stream:

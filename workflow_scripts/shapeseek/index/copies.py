@@ -3,11 +3,12 @@
 import numpy as np
 
 from shapeseek.core.arrays import Array
-from shapeseek.geometry.measures import ROUNDING, UNITS, is_same_mesh, is_same_size
+from shapeseek.core.units import UNITS
+from shapeseek.geometry.measures import ROUNDING, is_same_mesh, is_same_size
 
 
 def leaders(measures: Array) -> Array:
-    """For each record, the number of the one that stands for it.
+    """(n,): for each of n records of measures, the number of the copy that stands for it in the index.
 
     Where copies disagree about their unit, a declared one leads, except for glTF's metre, which many exporters ignore.
     """

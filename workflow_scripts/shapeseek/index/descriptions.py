@@ -13,9 +13,10 @@ import numpy as np
 from shapeseek.core.arrays import Array
 from shapeseek.core.errors import FileError
 from shapeseek.geometry.measures import MEASURES
-from shapeseek.core.version import __version__
+from shapeseek.storage.sqlite import sqlite_address
 
 MEASURES_KEY = "measures"
+_READERS_VERSION = "0.2.0"  # the last release that changed which files can be described; older failures are tried again
 _KEPT_SECONDS = 30 * 86400  # after a file has gone; a folder that was only unmounted is then not described again
 _COMMIT_SECONDS = 2
 _SCHEMA = """
@@ -28,7 +29,10 @@ CREATE TABLE IF NOT EXISTS gone (digest TEXT PRIMARY KEY, since REAL);
 
 
 class Descriptions:
-    """A fact is an array or a picture. Its key says which, and with what settings."""
+    """The measures, thumbnail and descriptors of each content, which `Entry.content` names, and its failures.
+
+    Each value has a key, which says what it is and with which settings it was made.
+    """
 
     def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
         self._connection, self._path, self._committed = connection, path, time.monotonic()
@@ -36,7 +40,7 @@ class Descriptions:
     @classmethod
     @contextmanager
     def opened(cls, path: Path | None) -> Iterator["Descriptions"]:
-        """Without a path, they are kept in memory."""
+        """Open or create the file, and commit at the end. Without a path, the descriptions are kept in memory."""
         try:
             with closing(sqlite3.connect(path or ":memory:", timeout=60)) as connection:
                 connection.executescript(_SCHEMA)
@@ -51,27 +55,39 @@ class Descriptions:
                 path or "memory", f"damaged ({error}); delete this one file to have it made again"
             ) from error
 
+    def keys(self) -> list[str]:
+        """The keys under which any value is kept."""
+        return [key for (key,) in self._connection.execute("SELECT DISTINCT key FROM facts")]
+
+    def rename(self, key: str, new_key: str) -> None:
+        """Move all values and failures to another key."""
+        for table in ("facts", "failures"):
+            self._connection.execute(f"UPDATE OR REPLACE {table} SET key = ? WHERE key = ?", [new_key, key])
+
     def known(self, key: str) -> set[str]:
+        """The contents that have a value under this key."""
         return {digest for (digest,) in self._connection.execute("SELECT digest FROM facts WHERE key = ?", [key])}
 
     def failures(self, key: str) -> dict[str, str]:
-        """Another release tries those files again."""
+        """The reason for each content that could not be given a value under this key."""
         query = "SELECT digest, reason FROM failures WHERE key = ? AND version = ?"
-        return dict(self._connection.execute(query, [key, __version__]))
+        return dict(self._connection.execute(query, [key, _READERS_VERSION]))
 
     def add(self, digest: str, key: str, value: Array | bytes) -> None:
+        """Keep a record of measures, a float32 descriptor or the bytes of a picture."""
         shape, data = (None, value) if isinstance(value, bytes) else (json.dumps(value.shape), value.tobytes())
         self._connection.execute(
             "INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", [digest, key, shape, zlib.crc32(data), data]
         )
 
     def add_failure(self, digest: str, key: str, reason: str) -> None:
+        """Note that another try would fail in the same way."""
         self._connection.execute(
-            "INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?)", [digest, key, __version__, reason]
+            "INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?)", [digest, key, _READERS_VERSION, reason]
         )
 
     def arrays(self, key: str, digests: Sequence[str]) -> tuple[Array, Array]:
-        """The rows (m, ...) of those of the n digests that have this fact, and which (n,) those are."""
+        """The rows (m, ...) of those among n contents that have a value under this key, and a mask (n,) of them."""
         query, present = (
             "SELECT shape, crc, value FROM facts WHERE key = ? AND digest = ?",
             np.zeros(len(digests), bool),
@@ -92,6 +108,7 @@ class Descriptions:
         return {file: (state, digest) for file, state, digest in self._connection.execute("SELECT * FROM seen")}
 
     def note_seen(self, file: bytes, state: str, digest: str) -> None:
+        """Remember a file's digest, so that it is not hashed again while it keeps this state."""
         self._connection.execute("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", [file, state, digest])
 
     def absorb(self, other: Path, only: str | None = None) -> None:
@@ -120,17 +137,17 @@ class Descriptions:
                 run.execute(expired.format(table), [now - _KEPT_SECONDS])
 
     def commit(self, when_due: bool = False) -> None:
-        """Each commit waits for the disk, so a run of small ones asks only `when_due`."""
+        """Write what was added. Each commit waits for the disk, so with `when_due` it happens every two seconds."""
         if not when_due or time.monotonic() - self._committed > _COMMIT_SECONDS:
             self._connection.commit()
             self._committed = time.monotonic()
 
 
 def read_pictures(path: Path, key: str, digests: Iterable[str]) -> Mapping[str, bytes]:
-    """Those that can be had. Results are worth showing without their pictures."""
+    """The PNG thumbnails of these contents, as far as they can be read. Results are worth showing without them."""
     query = "SELECT value FROM facts WHERE key = ? AND digest = ?"
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=10)) as connection:
+        with closing(sqlite3.connect(sqlite_address(path.resolve(), "mode=rw"), uri=True, timeout=10)) as connection:
             return {name: row[0] for name in digests if (row := connection.execute(query, [key, name]).fetchone())}
     except sqlite3.Error:
         return {}

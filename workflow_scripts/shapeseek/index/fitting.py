@@ -1,82 +1,75 @@
-"""Writing the model: the codes of an index's shapes, and all that coding a query takes."""
+"""Fitting the method to an index's shapes."""
 
-import json
 import logging
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from shapeseek.core.arrays import Array
 from shapeseek.core.errors import UserError
-from shapeseek.index.closeness import sketches, sketching
-from shapeseek.index.coders.interface import Fitted, Task, coder_of
-from shapeseek.index.descriptions import Descriptions
-from shapeseek.index.folder import save_arrays
-from shapeseek.index.grades import SHELLS
-from shapeseek.index.model import BLUEPRINT
-from shapeseek.index.settings import Settings
-from shapeseek.geometry.measures import lengths
 from shapeseek.core.messages import counted
-from shapeseek.search.neighbours import CosineSearch
-from shapeseek.storage.atomic import write_text
+from shapeseek.descriptors.definition import DescriptorSpec
+from shapeseek.index.descriptions import Descriptions
+from shapeseek.retrievers.interface import CHECKPOINT, FitOptions, family_of
+from shapeseek.retrievers.shapes import LEAST_TRAINING_SHAPES, DescribedShapes, thinned
+from shapeseek.retrievers.specs import MapSpec, MethodSpec, NetworkSpec, PlainSpec
 
+_MOST_LEARNED = {PlainSpec: 10_000, MapSpec: 5000, NetworkSpec: 10_000}  # shapes; this bounds the reducers' matrices
 _TYPICAL_SHAPES = 1000
 _log = logging.getLogger(__name__)
 
 
-def check_classes(blueprint: dict[str, Any], classes: Collection[str]) -> None:
-    if blueprint["needs_labels"] and len(classes) < 2:
-        raise UserError(f"{blueprint['method']} needs shapes of at least two classes, and the labels give fewer")
+@dataclass(frozen=True)
+class Rows:
+    """The n different shapes of a collection, in the order of the index's rows."""
 
+    contents: list[str]  # the names of their descriptions
+    measures: Array  # (n,) records
+    labels: Array  # (n,) of str; empty for a shape without one, and for all if the method learns no classes
+    by_name: Array  # (n,): the rows in the order of their files' names
+    descriptions: Descriptions
 
-def fit_model(
-    folder: Path,
-    settings: Settings,
-    descriptions: Descriptions,
-    digests: Sequence[str],
-    measures: Array,
-    labels: Array,
-    device: str,
-) -> None:
-    """The last four have an item for each row."""
-    is_cloud = measures["faces"] == 0
-    blueprint: dict[str, Any] = settings.blueprint | {"clouds": bool(2 * is_cloud.sum() > len(is_cloud))}
-    check_classes(blueprint, set(labels) - {""})
-    if blueprint["clouds"]:
-        usable = [item for item in blueprint["ingredients"] if not settings.call(item["descriptor"])["needs_surface"]]
-        blueprint["ingredients"] = usable
-        blueprint["yardstick"] = (
-            SHELLS if settings.call(blueprint["yardstick"])["needs_surface"] else blueprint["yardstick"]
-        )
+    @property
+    def of_clouds(self) -> bool:
+        """Whether most of them are point clouds."""
+        return bool(2 * np.count_nonzero(self.measures["faces"] == 0) > len(self.measures))
 
-    def read(name: str, rows: Array) -> Array:
-        """A cloud among meshes gets the typical value of a descriptor that needs a surface."""
-        values, present = descriptions.arrays(settings.key(name), [digests[row] for row in rows])
+    def described(self, specs: Sequence[DescriptorSpec]) -> DescribedShapes:
+        """The shapes with these descriptors, which are read from disk on demand."""
+        return DescribedShapes(self.labels, lambda rows: [self._values(spec.key, rows) for spec in specs])
+
+    def _values(self, key: str, rows: Array) -> Array:
+        """A point cloud among meshes gets the meshes' mean for a descriptor that needs a surface."""
+        values, present = self.descriptions.arrays(key, [self.contents[row] for row in rows])
         if present.all():
             return values
-        typical = read(name, np.flatnonzero(~is_cloud)[:_TYPICAL_SHAPES]).mean(axis=0)
+        typical = self._values(key, np.flatnonzero(self.measures["faces"])[:_TYPICAL_SHAPES]).mean(axis=0)
         whole = np.repeat(typical[None], len(rows), axis=0)
         whole[present] = values if present.any() else 0
         return whole
 
-    def task(names: Sequence[str]) -> Task:
-        return Task(blueprint, labels, lambda rows: [read(name, rows) for name in names], folder, device)
 
-    if len(digests) > _TYPICAL_SHAPES or blueprint["needs_labels"]:
-        _log.info("fitting %s to %s", blueprint["method"], counted(len(digests), "shape"))
-    folder.mkdir(exist_ok=True)
-    fitted = coder_of(blueprint).fit(task([item["descriptor"] for item in blueprint["ingredients"]]))
-    yardstick = task([blueprint["yardstick"]])
-    projection = sketching(yardstick.load(np.arange(1))[0].size)
-    marks = {"sketching": projection, "sketches": yardstick.stacked(lambda block: sketches(block[0], projection))}
-    write_model(fitted, measures, task([SHELLS]).stacked(lambda block: block[0].astype(np.float16)), marks)
+def check_classes(spec: MethodSpec, classes: Collection[str]) -> None:
+    """Refuse labels from which a method that needs them cannot learn."""
+    if spec.needs_labels and len(classes) < 2:
+        raise UserError(f"{spec.name} needs shapes of at least two classes, and the labels give fewer")
 
 
-def write_model(fitted: Fitted, measures: Array, shells: Array, marks: dict[str, Array]) -> None:
-    # Columns of their own make a search by vertices or size a quick one.
-    columns = {"vertices": measures["vertices"], "lengths": lengths(measures).astype(np.float32)}
-    arrays = {"measures": measures, "shells": shells, "shells_compressed": CosineSearch(shells).compressed}
-    save_arrays(fitted.folder, {**fitted.arrays, **arrays, **columns, **marks})
-    write_text(fitted.folder / BLUEPRINT, json.dumps(fitted.blueprint, indent=1))
+def fit_method(folder: Path, spec: MethodSpec, rows: Rows, device: str) -> None:
+    """Fit a retriever and save it in `folder`. The collection is both its training set and its database."""
+    check_classes(spec, set(rows.labels) - {""})
+    # What a network learns depends on the order of its examples, so it gets them in the order that the workflow does.
+    learned = rows.by_name[rows.labels[rows.by_name] != ""] if spec.needs_labels else np.arange(len(rows.labels))
+    most = _MOST_LEARNED.get(type(spec), len(learned))
+    if isinstance(spec, MapSpec | NetworkSpec):
+        most = min(most, spec.embedding.corpus_size or most)
+        if len(learned) < LEAST_TRAINING_SHAPES:
+            _log.warning("too few shapes to learn from: until there are four, their descriptors are compared directly")
+            levels = spec.levels if isinstance(spec, MapSpec) else None
+            spec = PlainSpec(spec.name, spec.inputs, spec.embedding.scaling, levels, spec.embedding.distance)
+    if len(rows.labels) > _TYPICAL_SHAPES or spec.needs_labels:
+        _log.info("fitting %s to %s", spec.name, counted(len(rows.labels), "shape"))
+    shapes, options = rows.described(spec.descriptors), FitOptions(folder / CHECKPOINT, device=device)
+    family_of(spec).fit(spec, shapes.subset(learned[thinned(len(learned), most)]), shapes, options).save(folder)

@@ -1,131 +1,103 @@
 """Ranking an index's rows for a query."""
 
-import json
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from shapeseek.core.arrays import Array
-from shapeseek.index.closeness import Closeness, closeness, sketches
-from shapeseek.index.coders.interface import Fitted
-from shapeseek.index.folder import Part, load_arrays
-from shapeseek.index.grades import SHELLS
-from shapeseek.geometry.measures import is_same_mesh, is_same_size, lengths, size_ratios
-from shapeseek.search.distances import code_distances
-from shapeseek.search.neighbours import CosineSearch
-
-BLUEPRINT = "blueprint.json"
-_RERANKED = 200  # the shortlist that re-ranking orders, beyond the matches asked for
-_BLOCK_ENTRIES = 2**22
+from shapeseek.descriptors.definition import DescriptorSpec
+from shapeseek.index.closeness import Closeness, grades
+from shapeseek.index.manifest import Manifest
+from shapeseek.index.settings import SHELLS
+from shapeseek.index.sizes import Sizes
+from shapeseek.index.vectors import Vectors
+from shapeseek.retrievers.interface import Retriever, load_retriever
+from shapeseek.storage.arrays import load_arrays
 
 
 @dataclass(frozen=True)
-class Probe:
-    """A query. One of the other kind than most of the collection, cloud or mesh, has only its shells as its `code`."""
+class Query:
+    """A shape, encoded for one index.
 
-    measures: Array
-    code: Array
-    sketch: Array | None
-    row: int | None = None  # if it is a member
+    A point cloud that is searched for among meshes, or a mesh among point clouds, has no code of the method. It has
+    only its `vector`, which is then of the descriptor `shells`.
+    """
+
+    measures: Array  # one record
+    code: Array | None  # (levels, d)
+    vector: Array  # (d,): the one that grades its matches
+    same_rows: Array  # the rows that hold this very mesh, its own row first if it has one
 
 
+class Hit(NamedTuple):
+    """One row in the answer to a query."""
+
+    row: int
+    distance: float
+    closeness: Closeness
+
+
+@dataclass(frozen=True)
 class Model:
-    def __init__(self, path: Path, part: Part) -> None:
-        folder, self.arrays = path / part["folder"], load_arrays(path, part)
-        self.blueprint = json.loads((folder / BLUEPRINT).read_bytes())
-        self.fitted = Fitted(self.blueprint, self.arrays, folder)
-        self.measures, self.codes = self.arrays["measures"], self.arrays["codes"]
+    """The sections of an index that have one row for each shape."""
+
+    retriever: Retriever[Any]
+    sizes: Sizes
+    shells: Vectors
+    closeness: Vectors
+    of_clouds: bool  # most of the shapes are point clouds
+
+    @classmethod
+    def load(cls, path: Path, manifest: Manifest) -> "Model":
+        """Map the sections of the index at `path` into memory."""
+        if manifest.format_version == 1:
+            from shapeseek.index.format1 import load_model
+
+            return load_model(path, manifest)
+        sections = manifest.sections
+        sizes, shells, closeness = (
+            load_arrays(path / sections[kind].folder, sections[kind].files) for kind in ("sizes", "shells", "closeness")
+        )
+        retriever = load_retriever(path / sections["model"].folder, list(sections["model"].files))
+        graded = Vectors(sections["closeness"].descriptor or SHELLS, closeness)
+        return cls(retriever, Sizes(**sizes), Vectors(SHELLS, shells), graded, manifest.of_clouds)
 
     def __len__(self) -> int:
-        return len(self.codes)
+        return len(self.sizes.measures)
 
-    def is_usual(self, measures: Array) -> bool:
-        return bool((measures["faces"] == 0) == self.blueprint["clouds"])
+    @property
+    def descriptors(self) -> list[DescriptorSpec]:
+        """Those that the method needs of a query."""
+        return [*self.retriever.spec.descriptors, self.closeness.descriptor]
 
-    def needs(self, measures: Array) -> list[str]:
-        """The descriptors that a query takes."""
-        names = [item["descriptor"] for item in self.blueprint["ingredients"]] + [self.blueprint["yardstick"]]
-        return list(dict.fromkeys(names)) if self.is_usual(measures) else [SHELLS]
+    def indexed_query(self, row: int, measures: Array | None = None) -> Query:
+        """The query by an indexed shape, from what is stored. `measures` are those of a copy of it at another size."""
+        same_rows = self.sizes.same_mesh(own := self.sizes.measures[row] if measures is None else measures)
+        same_rows = same_rows[np.argsort(same_rows != row, kind="stable")]
+        if (own["faces"] == 0) != self.of_clouds:
+            return Query(own, None, self.shells.arrays["vectors"][row], same_rows)
+        return Query(own, self.retriever.arrays["codes"][row], self.closeness.arrays["vectors"][row], same_rows)
 
-    def member(self, row: int) -> Probe:
-        if self.is_usual(self.measures[row]):
-            return Probe(self.measures[row], self.codes[row], self.arrays["sketches"][row], row)
-        return Probe(self.measures[row], self.arrays["shells"][row], None, row)
+    def new_query(self, measures: Array, descriptors: Mapping[str, Array]) -> Query:
+        """The query by a shape that the index does not hold, from its descriptors by their keys."""
+        if (measures["faces"] == 0) != self.of_clouds:
+            return Query(measures, None, descriptors[SHELLS.key], np.empty(0, int))
+        *inputs, graded = (descriptors[spec.key][None] for spec in self.descriptors)
+        return Query(measures, self.retriever.encode(inputs)[0], self.closeness.encode(graded)[0], np.empty(0, int))
 
-    def recognised(self, measures: Array) -> Probe | None:
-        """The probe of a mesh that the index holds in some format, pose and scale. It needs no describing."""
-        twins = self._twins(measures)
-        if len(twins) == 0:
-            return None
-        probe = self.member(int(twins[0]))
-        return replace(probe, measures=measures, row=probe.row if is_same_size(probe.measures, measures) else None)
-
-    def outsider(self, measures: Array, descriptors: dict[str, Array]) -> Probe:
-        if not self.is_usual(measures):
-            return Probe(measures, descriptors[SHELLS], None)
-        inputs = [descriptors[item["descriptor"]][None] for item in self.blueprint["ingredients"]]
-        sketch = sketches(descriptors[self.blueprint["yardstick"]][None], self.arrays["sketching"])[0]
-        return Probe(measures, self.fitted.coder.encode(self.fitted, inputs)[0], sketch)
-
-    def search(self, probe: Probe, count: int, size_within: float | None) -> list[tuple[int, float, Closeness]]:
-        """Rows, nearest first. The query's own mesh leads, at distance 0, nearest in size first."""
-        allowed, twins = None, self._twins(probe.measures)
-        if size_within is not None:
-            length = float(lengths(probe.measures))
-            allowed = np.abs(self.arrays["lengths"] - length) <= (size_within + 1e-6) * length
-            twins = twins[allowed[twins]]
-        found = [(int(row), 0.0, "same") for row in sorted(twins, key=lambda row: row != probe.row)]
-        rows, distances = self._nearest(probe, count, allowed)
-        if probe.sketch is None:
-            grades = closeness(SHELLS, probe.code, self.arrays["shells"][rows])
-        else:
-            grades = closeness(self.blueprint["yardstick"], probe.sketch, self.arrays["sketches"][rows])
-        others = zip(rows.tolist(), distances.tolist(), grades, strict=True)
-        return (found + [match for match in others if match[0] not in twins])[:count]  # type: ignore[return-value]
-
-    def _twins(self, measures: Array) -> Array:
-        rows = np.flatnonzero(self.arrays["vertices"] == measures["vertices"])
-        rows = rows[is_same_mesh(self.measures[rows], measures)]
-        return rows[np.argsort(np.abs(np.log(size_ratios(self.measures[rows], measures))), kind="stable")]
-
-    def _nearest(self, probe: Probe, count: int, allowed: Array | None) -> tuple[Array, Array]:
-        if probe.sketch is None:
-            rows, _ = self._shells.nearest(probe.code, count + _RERANKED, allowed)
-            distances = self._distances(probe.code[None], self.arrays["shells"][:, None], rows, "cosine")
-        elif self.blueprint["coder"] == "adaptive":
-            rows, _ = self.fitted.coder.database(self.fitted).search.nearest(probe.code[0], count + _RERANKED, allowed)
-            distances = self._distances(probe.code, self.codes, rows, self.blueprint["distance"])
-        elif self.blueprint["distance"] == "two-stage":
-            rows = self._shortlist(probe.code[0], count, allowed)
-            distances = self._distances(probe.code[:, 3:], self.codes[:, :, 3:], rows, "cosine")
-        else:
-            rows = np.arange(len(self)) if allowed is None else np.flatnonzero(allowed)
-            distances = self._distances(probe.code, self.codes, rows, self.blueprint["distance"])
-        if len(rows) > count:
-            kept = distances <= np.partition(distances, count - 1)[count - 1]
-            rows, distances = rows[kept], distances[kept]
-        # Two-number codes tie often. The yardstick then decides.
-        likeness = (
-            np.zeros(len(rows)) if probe.sketch is None else self.arrays["sketches"][rows] @ np.float32(probe.sketch)
-        )
-        best = np.lexsort((-likeness, distances))[:count]
-        return rows[best], distances[best]
-
-    def _shortlist(self, code: Array, count: int, allowed: Array | None) -> Array:
-        from shapeseek.search.two_stage import TwoStageIndex  # SciPy is slow to import
-
-        rows = self.fitted.kept("two-stage", lambda: TwoStageIndex(self.codes[:, 0])).shortlist(code)
-        rows = rows if allowed is None else rows[allowed[rows]]
-        return rows if len(rows) >= count else np.arange(len(self)) if allowed is None else np.flatnonzero(allowed)
-
-    @staticmethod
-    def _distances(code: Array, codes: Array, rows: Array, distance: str) -> Array:
-        step = max(1, _BLOCK_ENTRIES // code.size)
-        blocks = (codes[rows[first : first + step]] for first in range(0, len(rows), step))
-        return np.concatenate([np.empty(0), *(code_distances(code[None], block, distance)[0] for block in blocks)])
-
-    @cached_property
-    def _shells(self) -> CosineSearch:
-        return CosineSearch(self.arrays["shells"], self.arrays["shells_compressed"])
+    def search(self, query: Query, count: int, size_within: float | None) -> list[Hit]:
+        """The best rows, nearest first. Those that hold the query's own mesh lead, at distance 0."""
+        allowed = None if size_within is None else self.sizes.within(query.measures, size_within)
+        same = [row for row in query.same_rows.tolist() if allowed is None or allowed[row]]
+        kind = self.shells if query.code is None else self.closeness
+        vectors, vector = kind.arrays["vectors"], query.vector
+        if query.code is None:
+            rows, distances = kind.search.nearest(vector[None], count, allowed)
+        else:  # where codes tie, the descriptor that grades the matches decides
+            opposite = -vector.astype(np.float32)
+            rows, distances = self.retriever.rank(query.code, count, allowed, lambda tied: vectors[tied] @ opposite)
+        others = map(Hit, rows.tolist(), distances.tolist(), grades(kind.descriptor, vector, vectors[rows]))
+        return [*(Hit(row, 0.0, "same") for row in same), *(hit for hit in others if hit.row not in same)][:count]

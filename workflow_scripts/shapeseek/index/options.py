@@ -1,19 +1,19 @@
-"""From what a user asks for, and what the index was made with, to its settings."""
+"""From the options that a user gives, and those that the index remembers, to its settings."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, TypedDict
 
-from shapeseek.datasets.labels import FOLDERS
-from shapeseek.descriptors.describing import prepare
+from msgspec.structs import replace
+
+from shapeseek.core.arguments import StrPath, choice, items, require_known, user_path
 from shapeseek.core.errors import UserError
-from shapeseek.index.blueprint import blueprint_of, check_functions, default_method
-from shapeseek.index.settings import GIVEN, Settings
-from shapeseek.geometry.measures import UNITS
-from shapeseek.retrievers.recipes.catalogue import Catalogue
-from shapeseek.core.validation import require_known
+from shapeseek.core.machine import RunOptions
+from shapeseek.core.units import UNITS
+from shapeseek.datasets.labels import FOLDERS
+from shapeseek.descriptors.describing import weights_of
+from shapeseek.index.settings import GIVEN, IndexSettings
 
 NONE = "none"  # takes back `labels`, `up` or `units`
 
@@ -22,65 +22,71 @@ class Options(TypedDict, total=False):
     """The options of `shapeseek index`. One that is left out, or None, stays as the index has it."""
 
     method: str | None
-    labels: str | os.PathLike[str] | Mapping[str, str] | None
+    labels: StrPath | Mapping[str, str] | None
     up: Literal["x", "y", "z", "none"] | None
     units: str | None
     exclude: Sequence[str] | None
-    model: str | os.PathLike[str] | None
+    model: StrPath | None
     jobs: int | None
     timeout: float | None
     device: Literal["auto", "cpu", "cuda"] | None
 
 
-def settled(options: Options, earlier: Settings | None, root: Path) -> Settings:
+def run_options(options: Options) -> RunOptions:
+    """The options that an index does not remember. This also refuses any unknown option."""
     for name in options:
         require_known(name, Options.__annotations__, "option")
-    base = earlier or Settings({})
-    up = _choice(options.get("up"), base.up, "xyz", "up axis")
-    units = _choice(options.get("units"), base.units, UNITS, "unit")
-    labels = _labels(options.get("labels"), base.labels, root)
-    method = options.get("method") or base.method
+    return RunOptions.checked(options.get("jobs"), options.get("timeout"), options.get("device"))
+
+
+def updated_settings(options: Options, earlier: IndexSettings | None, root: Path) -> IndexSettings:
+    """The settings after these options. The method stays as it was stored, unless an option that chooses it changes."""
+    up = _choice(options.get("up"), earlier.up if earlier else None, list("xyz"), "up axis")
+    units = _choice(options.get("units"), earlier.units if earlier else None, UNITS, "unit")
+    labels = _labels(options.get("labels"), earlier.labels if earlier else None, root)
+    method = options.get("method") or (earlier.method if earlier else None)
     if earlier and (method, up, bool(labels)) == (earlier.method, earlier.up, bool(earlier.labels)):
-        check_functions(blueprint := earlier.blueprint)
+        (settings := earlier).check_built_in()
     else:
-        blueprint = blueprint_of(Catalogue(), method or default_method(bool(labels), bool(up)), up)
-    if blueprint["needs_labels"] and not labels:
-        raise UserError(f"{blueprint['method']} learns from classes: give them with --labels")
-    exclude = base.exclude if (given := options.get("exclude")) is None else exclusions(given, root)
-    model = str(Path(folder).expanduser().resolve()) if (folder := options.get("model")) else base.model
-    settings = Settings(blueprint, method, labels, up, units, exclude, model, base.weights)
-    return with_weights(settings) if folder or not base.weights else settings
+        from shapeseek.index import methods  # the catalogue takes a fifth of a second to load
+
+        name = method or methods.default_method(bool(labels), bool(up))
+        settings = methods.settings_for(methods.MethodCatalogue(), name, methods.CollectionKind(up))
+    if settings.for_meshes.needs_labels and not labels:
+        raise UserError(f"{settings.for_meshes.name} learns from classes: give them with --labels")
+    kept, patterns, folder = earlier or settings, options.get("exclude"), options.get("model")
+    exclude = kept.exclude if patterns is None else exclusions(patterns, root)
+    model = str(user_path(folder, "model").resolve()) if folder else kept.model
+    is_same_model = settings is earlier and not folder
+    settings = replace(settings, method=method, labels=labels, units=units, exclude=exclude, model=model)
+    return settings if is_same_model else with_weights(settings)
 
 
-def with_weights(settings: Settings) -> Settings:
-    """With the identity of the pretrained model, if the method has one. This may download it."""
-    facts = [prepare(settings.call(name)) for name in settings.blueprint["calls"]]
-    return replace(settings, weights=next((item["weights_sha256"] for item in facts if item), ""))
+def with_weights(settings: IndexSettings) -> IndexSettings:
+    """The settings with the identity of the pretrained model, if the method has one. This may download it."""
+    return settings.with_descriptors(lambda spec: replace(spec, weights=weights_of(settings.descriptor(spec))))
 
 
-def _choice(
-    given: str | None, earlier: str | None, known: Sequence[str] | Mapping[str, float], what: str
-) -> str | None:
-    if given is None:
-        return earlier
-    require_known(given.lower(), [*known, NONE], what)
-    return None if given.lower() == NONE else given.lower()
+def exclusions(given: object, root: Path) -> tuple[str, ...]:
+    """Patterns for `scan_folder`, from one or several. A pattern may start with the collection's own path."""
+    patterns = []
+    for item in filter(None, items(given, "exclude")):
+        path = Path(os.path.abspath(user_path(item, "a pattern")))  # noqa: PTH100 - a pattern is no file to resolve
+        is_path = path.is_relative_to(root) and path != root
+        is_path &= user_path(item).is_absolute() or not Path.cwd().is_relative_to(root)
+        patterns.append(f"/{path.relative_to(root).as_posix()}" if is_path else str(item))
+    return tuple(patterns)
 
 
-def _labels(given: str | os.PathLike[str] | Mapping[str, str] | None, earlier: str | None, root: Path) -> str | None:
-    if given is None or given in (NONE, FOLDERS):
+def _choice(given: str | None, earlier: str | None, known: Collection[str], what: str) -> str | None:
+    chosen = earlier if given is None else choice(given, [*known, NONE], what)
+    return None if chosen == NONE else chosen
+
+
+def _labels(given: StrPath | Mapping[str, str] | None, earlier: str | None, root: Path) -> str | None:
+    if given is None or (isinstance(given, str) and given in (NONE, FOLDERS)):
         return {None: earlier, NONE: None, FOLDERS: FOLDERS}[given]
     if isinstance(given, Mapping):
         return GIVEN
-    path = Path(given).expanduser().resolve()
+    path = user_path(given, 'labels that are neither "folders" nor a mapping').resolve()
     return f"./{path.relative_to(root).as_posix()}" if path.is_relative_to(root) else str(path)
-
-
-def exclusions(given: Sequence[str], root: Path) -> tuple[str, ...]:
-    """A pattern may start with the collection's own path, as a shell completes it."""
-    patterns = []
-    for pattern in filter(None, [given] if isinstance(given, str) else given):
-        path = Path(os.path.abspath(pattern))  # noqa: PTH100 - a pattern is no file to resolve
-        is_path = path.is_relative_to(root) and not Path.cwd().is_relative_to(root) and path != root
-        patterns.append(f"/{path.relative_to(root).as_posix()}" if is_path else pattern)
-    return tuple(patterns)

@@ -5,35 +5,38 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
+import msgspec
+
+from shapeseek.core.arguments import StrPath, choice, items, number, user_path, whole_number
 from shapeseek.core.errors import FileError, UserError
+from shapeseek.core.machine import RunOptions
+from shapeseek.core.units import UNITS
+from shapeseek.geometry.measures import Size
 from shapeseek.index.answers import Answer, Match
 from shapeseek.index.catalogue import Catalogue
-from shapeseek.index.closeness import Closeness
 from shapeseek.index.contents import identify
 from shapeseek.index.descriptions import read_pictures
-from shapeseek.index.folder import DESCRIPTIONS, Manifest, check_part, read_manifest
-from shapeseek.index.model import Model, Probe
-from shapeseek.index.settings import Settings
-from shapeseek.geometry.measures import UNITS, Size
+from shapeseek.index.manifest import DESCRIPTIONS, Manifest, how_to_rebuild, read_manifest
+from shapeseek.index.model import Hit, Model, Query
 
 if TYPE_CHECKING:
     from shapeseek.index.options import Options
-    from shapeseek.index.probing import Prober
     from shapeseek.meshes.objects import ShapeLike
-
-StrPath = str | os.PathLike[str]
 
 
 class Index:
-    """It answers from the index as it was when opened, or last updated through this object."""
+    """A searchable collection. It answers from the index as it was when opened, or last updated through this object.
+
+    `model` is a folder with the pretrained model, if that is not where it was when the index was made.
+    """
 
     def __init__(
         self, path: StrPath, *, model: StrPath | None = None, device: str = "auto", jobs: int | None = None
     ) -> None:
-        """`model` is a folder with the pretrained model, if it is not where it was when the index was made."""
-        self.path, self._model_folder, self._device, self._jobs = Path(path).expanduser(), model, device, jobs
+        self.path, self._run = user_path(path, "the index"), RunOptions.checked(jobs, device=device)
+        self._model_folder = str(user_path(model, "model")) if model else ""
         self._open()
 
     @classmethod
@@ -47,9 +50,9 @@ class Index:
         from shapeseek.index.writing import index_folder, index_shapes
 
         if isinstance(shapes, str | os.PathLike):
-            index_folder(Path(shapes).expanduser(), Path(path).expanduser(), options)
+            index_folder(user_path(shapes), user_path(path, "the index"), options)
         else:
-            index_shapes(shapes, Path(path).expanduser(), options)
+            index_shapes(shapes, user_path(path, "the index"), options)
         return cls(path, device=options.get("device") or "auto", jobs=options.get("jobs"))
 
     def update(
@@ -58,9 +61,12 @@ class Index:
         """Read what is new or changed. `add` and `remove` are for an index that was not made from a folder."""
         from shapeseek.index.writing import index_folder, index_shapes
 
-        if self.manifest["folder"] is None:
-            index_shapes(add or {}, self.path, options, [remove] if isinstance(remove, str) else remove)
-        elif add or remove:
+        if not isinstance(add, Mapping | None):
+            raise UserError("add must be a mapping of names to shapes")
+        removed = items(() if remove is None else remove, "remove")
+        if self.manifest.folder is None:
+            index_shapes(add or {}, self.path, options, removed)
+        elif add or removed:
             raise UserError(f"this index follows {self.root}: add or remove files there, and then update it")
         else:
             index_folder(self.root, self.path, options)
@@ -84,46 +90,43 @@ class Index:
         units: str | None = None,
         pictures: bool = False,
     ) -> list[Answer]:
-        """An answer for each. That of a shape that cannot be read has an `error`, and no matches."""
-        if k < 1 or not (size_within or 0) >= 0 or units not in (None, *UNITS):
-            raise UserError(f"k must be at least 1, size_within at least 0, and units one of {', '.join(UNITS)}")
-        items, answers, outsiders = list(shapes), {}, {}
-        names = [
-            os.fspath(item) if isinstance(item, str | os.PathLike) else f"shape {at}" for at, item in enumerate(items)
-        ]
-        for at, item in enumerate(items):
+        """An answer for each shape. That of a shape that cannot be read has an `error`, and no matches."""
+        k, units = whole_number(k, "k"), None if units is None else choice(units, UNITS, "unit")
+        size_within = None if size_within is None else number(size_within, "size_within")
+        names, answers, new = [], {}, {}
+        for at, item in enumerate(items(shapes, "shapes")):
+            file = user_path(item) if isinstance(item, str | os.PathLike) else None
+            names.append(os.fsdecode(item) if isinstance(item, str | os.PathLike) else f"shape {at}")
             try:
-                copies = (
-                    self.catalogue.of_digest(identify(Path(item))[1]) if isinstance(item, str | os.PathLike) else []
-                )
+                copies = self.catalogue.of_digest(identify(file)[1]) if file else []
             except FileError as error:
                 answers[at] = Answer(names[at], error=error.cause)
                 continue
-            if copies and units is None:
-                own = next((entry for entry in copies if _is_same_file(self.root / entry.file, names[at])), copies[0])
-                answer = self.answer(names[at], self.model.member(int(own.row or 0)), k, size_within, own.name)
-                answers[at] = replace(answer, picture=self._pictures([own.digest])[0] if pictures else None)
+            if file and copies and units is None:
+                own = next((entry for entry in copies if _is_same_file(self.root / entry.file, file)), copies[0])
+                answer = self.answer(names[at], self.model.indexed_query(own.row or 0), k, size_within, own.name)
+                answers[at] = replace(answer, picture=self._pictures([own.content])[0] if pictures else None)
             else:
-                outsiders[at] = item
-        for at, probed in self._prober.all(outsiders, units, pictures) if outsiders else ():
-            if isinstance(probed, tuple):
-                answers[at] = replace(self.answer(names[at], probed[0], k, size_within), picture=probed[1])
-            else:
-                answers[at] = Answer(names[at], error=probed.reason)
-        return [answers[at] for at in range(len(items))]
+                new[at] = item
+        if new:
+            from shapeseek.index.queries import encode_queries
 
-    def answer(self, name: str, probe: Probe, k: int, size_within: float | None, preferred: str = "") -> Answer:
-        matches = [self.match(*found, preferred) for found in self.model.search(probe, k, size_within)]
-        return Answer(name, matches, Size.of(probe.measures))
+            for at, found in encode_queries(new, self.model, self.settings, self._run, units, pictures):
+                if isinstance(found, tuple):
+                    answers[at] = replace(self.answer(names[at], found[0], k, size_within), picture=found[1])
+                else:
+                    answers[at] = Answer(names[at], error=found.reason)
+        return [answers[at] for at in range(len(names))]
 
-    def match(self, row: int, distance: float, closeness: Closeness, preferred: str = "") -> Match:
-        first, *others = sorted(self.catalogue.of_row(row), key=lambda entry: entry.name != preferred)
-        size, copies = Size.of(self.model.measures[row]), tuple(entry.name for entry in others)
-        return Match(first.name, distance, closeness, size, copies, first.label or None, row)
+    def answer(self, name: str, query: Query, k: int, size_within: float | None, preferred: str = "") -> Answer:
+        """The answer to an encoded query. Among the copies of a match, the file named `preferred` is shown first."""
+        matches = [self._match(hit, preferred) for hit in self.model.search(query, k, size_within)]
+        return Answer(name, matches, Size.of(query.measures))
 
     def pictures(self, ids: Iterable[int]) -> list[bytes | None]:
-        """A PNG thumbnail of each of these shapes."""
-        return self._pictures([self.catalogue.of_row(row)[0].digest for row in ids])
+        """A PNG thumbnail for each of these `Match.id`, or None where the index has none."""
+        rows = [whole_number(row, "an id", 0, len(self) - 1) for row in items(ids, "ids")]
+        return self._pictures([self.catalogue.of_row(row)[0].content for row in rows])
 
     def __len__(self) -> int:
         """The number of different shapes."""
@@ -131,12 +134,13 @@ class Index:
 
     @property
     def method(self) -> str:
-        return str(self.settings.blueprint["method"])
+        """The name of the method that ranks the shapes."""
+        return self.settings.for_meshes.name
 
     @property
     def edition(self) -> str:
-        """Changes whenever the shapes' numbers or pictures may have."""
-        return f"{self.model.fitted.folder.name}-{self.settings.picture_key}"
+        """A text that changes whenever the shapes' numbers or pictures may have changed."""
+        return f"{self.manifest.sections['model'].folder}-{self.settings.picture_key}"
 
     @property
     def left_out(self) -> dict[str, str]:
@@ -146,9 +150,9 @@ class Index:
     @cached_property
     def root(self) -> Path:
         """The collection's folder. If it has moved together with the index, it is found there."""
-        if self.manifest["folder"] is None:
+        if self.manifest.folder is None:
             return self.path
-        places = [self.manifest["folder_from_index"], self.manifest["folder"]]
+        places = [self.manifest.folder_from_index, self.manifest.folder]
         folders = [Path(os.path.normpath(self.path.resolve() / place)) for place in places if place]
         files = [entry.file for entry in self.catalogue.named("", 8)]
         return next((item for item in folders if any((item / file).exists() for file in files)), folders[-1])
@@ -160,32 +164,28 @@ class Index:
         except (FileError, OSError):
             if (newer := read_manifest(self.path)) == manifest:
                 raise
-            self._load(newer)  # a writer replaced the parts just then
+            self._load(newer)  # a writer replaced the sections just then
 
     def _load(self, manifest: Manifest) -> None:
-        if not manifest["parts"]:
-            raise FileError(self.path, "this index was never finished; run `shapeseek index` again to go on with it")
-        for part in manifest["parts"].values():
-            check_part(self.path, part)
-        self.manifest, self.settings = manifest, Settings.of(manifest["settings"])
-        self.catalogue = Catalogue(self.path / manifest["parts"]["catalogue"]["folder"])
-        self.model = Model(self.path, manifest["parts"]["model"])
-        for name in ("root", "_prober"):
-            vars(self).pop(name, None)
+        if not manifest.sections:
+            raise FileError(self.path, f"this index was never finished; to go on with it, {how_to_rebuild(self.path)}")
+        for section in manifest.sections.values():
+            section.check(self.path)
+        self.manifest = manifest
+        self.settings = msgspec.structs.replace(manifest.settings, model=self._model_folder or manifest.settings.model)
+        self.catalogue = Catalogue(self.path / manifest.sections["catalogue"].folder)
+        self.model = Model.load(self.path, manifest)
+        vars(self).pop("root", None)
 
-    def _pictures(self, digests: list[str]) -> list[bytes | None]:
-        found = read_pictures(self.path / DESCRIPTIONS, self.settings.picture_key, digests)
-        return [found.get(digest) for digest in digests]
+    def _match(self, hit: Hit, preferred: str) -> Match:
+        first, *others = sorted(self.catalogue.of_row(hit.row), key=lambda entry: entry.name != preferred)
+        size, copies = Size.of(self.model.sizes.measures[hit.row]), tuple(entry.name for entry in others)
+        return Match(first.name, hit.distance, hit.closeness, size, copies, first.label or None, hit.row)
 
-    @cached_property
-    def _prober(self) -> "Prober":
-        from shapeseek.index.describing import Effort
-        from shapeseek.index.probing import Prober
-        from shapeseek.core.machine import cores
-
-        settings = replace(self.settings, model=os.fspath(self._model_folder or self.settings.model))
-        return Prober(self.model, settings, Effort(self._jobs or cores(), device=self._device))
+    def _pictures(self, contents: list[str]) -> list[bytes | None]:
+        found = read_pictures(self.path / DESCRIPTIONS, self.settings.picture_key, contents)
+        return [found.get(content) for content in contents]
 
 
-def _is_same_file(first: Path, second: Any) -> bool:
+def _is_same_file(first: Path, second: Path) -> bool:
     return first.exists() and first.samefile(second)

@@ -1,50 +1,59 @@
 """What an index was made with. An update keeps all that it is not told to change."""
 
-import hashlib
-import json
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable
 
-GIVEN = "given"  # labels that came from a program, and live in the catalogue
+from msgspec import Struct
+from msgspec.structs import replace
+
+from shapeseek.core.errors import UserError
+from shapeseek.descriptors.definition import Descriptor, DescriptorSpec
+from shapeseek.descriptors.table import DESCRIPTORS, descriptor_of, spec_of
+from shapeseek.reduction.table import REDUCERS
+from shapeseek.retrievers.specs import MapSpec, MethodSpec, NetworkSpec
+
+GIVEN = "given"  # stands for labels that a program gave, which live in the catalogue
+SHELLS = spec_of("shells", DESCRIPTORS["shells"])  # every index has it, to compare point clouds with meshes
 
 
-def key_of(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+class IndexSettings(Struct, frozen=True):
+    """The user's options, and the method that they resolved to.
 
+    A method may read other descriptors on point clouds than on meshes. Which of the two a collection mostly holds is
+    known only once its files are read, so both forms are kept. Those for clouds are among those for meshes.
+    """
 
-@dataclass(frozen=True)
-class Settings:
-    blueprint: dict[str, Any]
-    method: str | None = None  # None: the default for the other settings
-    labels: str | None = None  # "folders", "given", or a file, relative to the collection if it lies within it
+    for_meshes: MethodSpec
+    for_clouds: MethodSpec
+    method: str | None = None  # as the user named it; None means the default for the other options
+    labels: str | None = None  # "folders", "given", or a file, which is relative to the collection if it lies within it
     up: str | None = None
     units: str | None = None
     exclude: tuple[str, ...] = ()
     model: str = ""  # a folder with the pretrained model, instead of the download
-    weights: str = ""  # the SHA-256 of that model's weights
-
-    @classmethod
-    def of(cls, fields: dict[str, Any]) -> "Settings":
-        return replace(cls(**fields), exclude=tuple(fields["exclude"]))
 
     @property
     def picture_key(self) -> str:
+        """The key under which the thumbnails are kept."""
         return f"thumbnail-{self.up or 'z'}"
 
-    def call(self, descriptor: str) -> dict[str, Any]:
-        call = self.blueprint["calls"][descriptor]
-        is_moved = self.model and "model" in call["settings"]
-        return call | {"settings": call["settings"] | {"model": self.model}} if is_moved else call
+    @property
+    def descriptors(self) -> dict[str, DescriptorSpec]:
+        """All that are computed for each shape, by their keys."""
+        return {spec.key: spec for spec in (*self.for_meshes.descriptors, SHELLS)}
 
-    def key(self, descriptor: str) -> str:
-        """Under which its values are kept. A model counts by its weights, wherever they lie."""
-        call = self.blueprint["calls"][descriptor]
-        identity = {"model": self.weights, "revision": ""} if "model" in call["settings"] else {}
-        return f"{descriptor}-{key_of([call['function'], call['settings'] | identity])}"
+    def descriptor(self, spec: DescriptorSpec) -> Descriptor:
+        """How one of them is computed."""
+        return descriptor_of(spec, self.model)
 
-    def keyed_calls(self) -> dict[str, dict[str, Any]]:
-        return {self.key(name): self.call(name) for name in self.blueprint["calls"]}
+    def with_descriptors(self, change: Callable[[DescriptorSpec], DescriptorSpec]) -> "IndexSettings":
+        """The same settings after a change to each descriptor of the method."""
+        meshes, clouds = (spec.with_descriptors(change) for spec in (self.for_meshes, self.for_clouds))
+        return replace(self, for_meshes=meshes, for_clouds=clouds)
 
-    def optional_keys(self) -> set[str]:
-        """Those that a point cloud may lack: all but the method's first."""
-        return self.keyed_calls().keys() - {self.key(self.blueprint["ingredients"][0]["descriptor"])}
+    def check_built_in(self) -> None:
+        """An index may come from anywhere, so it must not be able to name code that would then be run."""
+        for spec in (self.for_meshes, self.for_clouds):
+            if isinstance(spec, MapSpec | NetworkSpec) and spec.embedding.reducer not in REDUCERS:
+                raise UserError(f"an index takes only built-in descriptors and reducers, and {spec.name} has others")
+            for descriptor in spec.descriptors:
+                self.descriptor(descriptor)

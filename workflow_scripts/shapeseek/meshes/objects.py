@@ -11,21 +11,24 @@ from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.formats.clouds import points_of
 from shapeseek.meshes.formats.polygons import triangulate
 from shapeseek.meshes.limits import check_faces
+from shapeseek.meshes.reading import read_shape
 from shapeseek.meshes.shape import Shape
 
 if TYPE_CHECKING:
     from trimesh import Geometry
 
-# All that a caller may pass as a shape: the path of a file, or an object that `shape_of` accepts.
+# All that a caller may pass as a shape: whatever `shape_of` accepts.
 ShapeLike: TypeAlias = "str | os.PathLike[str] | Shape | Geometry | tuple[ArrayLike, ArrayLike] | ArrayLike"
 
 
 def shape_of(item: object) -> Shape:
-    """A clean shape from an object in memory.
+    """A clean shape from the path of a file, or from an object in memory.
 
     The object may be a trimesh scene, anything with `vertices` and optionally `faces`, a pair of those two arrays, or
     an array of points. Faces of more than three corners are triangulated. Without faces, the result is a point cloud.
     """
+    if isinstance(item, str | os.PathLike):
+        return read_shape(item)
     if hasattr(item, "graph") and hasattr(item, "to_mesh"):
         item = item.to_mesh()
     if hasattr(item, "vertices"):

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from shapeseek.core.arguments import StrPath, user_path
 from shapeseek.core.errors import FileError, ShapeError
-from shapeseek.meshes.face_count import check_declared_faces
 from shapeseek.meshes.cleaning import clean
-from shapeseek.meshes.formats.gltf_buffers import GLTF_SUFFIXES
+from shapeseek.meshes.face_count import check_declared_faces
 from shapeseek.meshes.formats import clouds, obj, off, ply, stl, threemf
+from shapeseek.meshes.formats.gltf_buffers import GLTF_SUFFIXES
 from shapeseek.meshes.limits import check_bytes, check_faces
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.suffixes import why_unreadable

@@ -1,1 +1,1 @@
-"""Dimension reduction, and maps that place new shapes in an embedding."""
+"""Dimension reduction, attraction and repulsion, and maps that place new shapes in an embedding."""

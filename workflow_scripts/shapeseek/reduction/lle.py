@@ -12,7 +12,11 @@ _RIDGE = 1e-3  # of the trace of each neighbourhood's Gram matrix
 
 
 def lle(sample: Sample, dims: int, *, neighbours: int) -> Embedding:
-    """Centred coordinates of unit variance that each point's neighbours rebuild as they rebuild its descriptor."""
+    """Centred coordinates of unit variance that each point's neighbours rebuild as they rebuild its descriptor.
+
+    scikit-learn's LLE cannot do this job. It takes only Euclidean neighbours, where D2 needs those of the L1 distance,
+    and it refuses more dimensions than the descriptor has, where Kobayashi et al.'s method takes 400.
+    """
     size = len(sample)
     sample.require_all_pairs()
     nearest = sample.nearest(neighbours)[0]

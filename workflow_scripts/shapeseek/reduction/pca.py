@@ -1,18 +1,29 @@
-"""Principal component analysis, linear and with a Gaussian kernel."""
+"""Principal component analysis, linear and with a Gaussian kernel, by scikit-learn."""
 
 import numpy as np
+from sklearn.decomposition import PCA, KernelPCA
 
 from shapeseek.reduction.sample import Embedding, Sample
-from shapeseek.reduction.spectral import kernel_coordinates, top_eigenpairs
+from shapeseek.reduction.spectral import signed
+
+_LEAST_FOR_ARPACK = 50  # rows, and columns, for each dimension that is wanted
 
 
 def pca(sample: Sample, dims: int) -> Embedding:
-    """At most as many dimensions as the descriptor has."""
-    centred = sample.points - sample.points.mean(axis=0, dtype=np.float64)
-    _, projection = top_eigenpairs(centred.T @ centred, min(dims, centred.shape[1]))
-    return Embedding(centred @ projection, projection)
+    """The main axes of the descriptors. There are at most as many as a descriptor has numbers."""
+    points, dims = sample.points, min(dims, *sample.points.shape)
+    if min(points.shape) > _LEAST_FOR_ARPACK * dims and np.ptp(points, axis=0).any():
+        model = PCA(dims, svd_solver="arpack", random_state=0)
+    else:
+        model = PCA(dims, svd_solver="covariance_eigh" if len(points) > points.shape[1] else "full")
+        points = points.astype(np.float64)
+    with np.errstate(invalid="ignore"):  # equal shapes have no variance to take shares of
+        return Embedding(model.fit_transform(points).astype(np.float64), model.components_.T.astype(np.float64))
 
 
 def kernel_pca(sample: Sample, dims: int, *, width: float) -> Embedding:
     """The kernel's σ is `width` times the root of the mean squared distance."""
-    return Embedding(kernel_coordinates(np.exp(sample.distances**2 / (-2 * width**2 * sample.mean_square())), dims))
+    kernel = np.exp(np.square(sample.distances, dtype=np.float64) / (-2 * width**2 * sample.mean_square()))
+    # Distances in float32, or any but the Euclidean, leave small negative eigenvalues, which scikit-learn refuses.
+    model = KernelPCA(dims, kernel="precomputed", random_state=0, copy_X=False)
+    return Embedding(signed(model.fit_transform(kernel)))

@@ -8,9 +8,9 @@ import numpy as np
 from shapeseek.core.arrays import Array
 from shapeseek.core.errors import UserError
 from shapeseek.reduction.axes import principal_axes
+from shapeseek.reduction.table import MOST_PAIRED_SHAPES
 from shapeseek.search.distances import DISTANCES, unit_rows
 
-MOST_SHAPES = 30_000  # for a reducer that holds all pairwise distances, 3.6 GB at this size
 MOST_EXACT = 15_000  # past this, Wang et al.'s four reducers hold none
 _LANDMARKS = 1000
 _SEARCHED_AXES = 192
@@ -19,6 +19,8 @@ _BLOCK_ENTRIES = 2**24
 
 @dataclass(frozen=True)
 class Sample:
+    """The descriptors of the training shapes, with the distances and neighbours that reducers need of them."""
+
     points: Array  # float32 (n, d)
     distance: str = "l2"
     classes: Array | None = None  # (n,) numbers from 0; only supervised reducers read them
@@ -26,6 +28,7 @@ class Sample:
 
     @classmethod
     def of_distances(cls, distances: Array) -> "Sample":
+        """A sample that has only a matrix of distances (n, n), and no points."""
         sample = cls(distances[:, :0])
         vars(sample)["distances"] = distances
         return sample
@@ -35,19 +38,21 @@ class Sample:
 
     @property
     def is_large(self) -> bool:
+        """Whether a reducer that can do without the matrix of all distances should do so."""
         return len(self) > MOST_EXACT
 
     @cached_property
     def distances(self) -> Array:
-        """float32 (n, n)."""
+        """float32 (n, n): the distances between all pairs."""
         self.require_all_pairs()
         distances = DISTANCES[self.distance](self.points, self.points).astype(np.float32, copy=False)
         np.fill_diagonal(distances, 0)
         return distances
 
     def require_all_pairs(self) -> None:
-        if len(self) > MOST_SHAPES:
-            raise UserError(f"this reducer takes at most {MOST_SHAPES:,} training shapes, not {len(self):,}")
+        """Refuse a sample that is too large for a matrix over all pairs."""
+        if len(self) > MOST_PAIRED_SHAPES:
+            raise UserError(f"this reducer takes at most {MOST_PAIRED_SHAPES:,} training shapes, not {len(self):,}")
 
     def between(self, rows: Array) -> Array:
         """A new array (len(rows), n) of distances. In a large sample, long descriptors count by their main axes."""
@@ -60,12 +65,13 @@ class Sample:
         return squares / 2 if self.distance == "cosine" else np.sqrt(squares, out=squares)
 
     def blocks(self, rows: Array | None = None) -> list[Array]:
-        """The rows, as many at a time as `between` should be asked for."""
+        """The rows, as many at a time as `between` should be given."""
         rows = np.arange(len(self)) if rows is None else rows
         step = max(1, min(512, _BLOCK_ENTRIES // len(self)))
         return np.split(rows, range(step, len(rows), step))
 
     def landmarks(self) -> Array:
+        """The rows of up to 1,000 shapes, drawn at random with a fixed seed."""
         return np.sort(np.random.default_rng(0).permutation(len(self))[:_LANDMARKS])
 
     def nearest(self, count: int) -> tuple[Array, Array]:
@@ -85,6 +91,7 @@ class Sample:
         return max(total / (len(self) * (len(self) - 1)), float(np.finfo(np.float32).tiny))
 
     def labels(self) -> Array:
+        """The classes (n,), for a reducer that cannot do without them."""
         if self.classes is None or self.classes.max() == 0:
             raise UserError("a supervised reducer needs training shapes of at least two classes")
         return self.classes
@@ -102,6 +109,8 @@ class Sample:
 
 @dataclass(frozen=True)
 class Embedding:
+    """What a reducer returns: the places of the training shapes and, if it is linear, its projection."""
+
     points: Array  # (n, dims)
     projection: Array | None = None  # (d, dims), for a linear reducer: points = (x − mean of x) @ projection
 

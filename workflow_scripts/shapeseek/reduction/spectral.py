@@ -9,7 +9,7 @@ from shapeseek.core.arrays import Array
 
 
 def top_eigenpairs(matrix: Array | sparse.csr_array, count: int) -> tuple[Array, Array]:
-    """The largest eigenvalues of a symmetric matrix, largest first, and their unit vectors as columns."""
+    """The largest eigenvalues (count,) of a symmetric matrix (n, n), largest first, and their vectors (n, count)."""
     size = matrix.shape[0]
     if size < max(500, 40 * count):
         dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
@@ -25,26 +25,28 @@ def signed(vectors: Array) -> Array:
     return vectors * np.where(vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])] < 0, -1, 1)
 
 
-def kernel_coordinates(kernel: Array, dims: int) -> Array:
-    """(n, dims): √λ·v for the top eigenpairs of the doubly centred kernel, which is overwritten."""
-    means = kernel.mean(axis=1, dtype=np.float64)
-    kernel -= means[:, None].astype(kernel.dtype)
-    kernel -= (means - means.mean()).astype(kernel.dtype)
-    values, vectors = top_eigenpairs(kernel, dims)
-    return vectors * np.sqrt(np.maximum(values, 0))
-
-
 def classical_scaling(distances: Array, dims: int) -> Array:
-    """(n, dims): the points whose distances best match the given ones."""
+    """(n, dims): the points whose distances best match the given ones (n, n).
+
+    We keep this beside scikit-learn because geodesic and cosine distances give negative eigenvalues, which its
+    KernelPCA refuses, and its ClassicalMDS finds all n eigenvectors where we need two.
+    """
     unit = float(distances.max()) or 1.0  # squares of very small or large distances would leave float32
     kernel = distances / unit
     kernel *= kernel
     kernel *= -0.5
-    return kernel_coordinates(kernel, dims) * unit
+    means = kernel.mean(axis=1, dtype=np.float64)
+    kernel -= means[:, None].astype(kernel.dtype)
+    kernel -= (means - means.mean()).astype(kernel.dtype)
+    values, vectors = top_eigenpairs(kernel, dims)
+    return vectors * np.sqrt(np.maximum(values, 0)) * unit
 
 
 def landmark_scaling(distances: Array, landmarks: Array, dims: int) -> Array:
-    """The same from the distances (m, n) of some landmarks alone (de Silva and Tenenbaum 2004). Overwrites them."""
+    """(n, dims): classical scaling from the distances (m, n) to m landmarks alone (de Silva and Tenenbaum 2004).
+
+    `landmarks` (m,) are their rows. The distances are overwritten.
+    """
     unit = float(distances.max()) or 1.0
     distances /= unit
     known = classical_scaling(distances[:, landmarks], dims)

@@ -53,7 +53,11 @@ def supervised_laplacian(sample: Sample, dims: int, *, balance: float, ridge: fl
 
 
 def lda(sample: Sample, dims: int, *, ridge: float) -> Embedding:
-    """Fisher's linear discriminants. `ridge` is added to the within-class scatter, relative to its mean diagonal."""
+    """Fisher's linear discriminants. `ridge` is added to the within-class scatter, relative to its mean diagonal.
+
+    We keep this because it is six times as fast as scikit-learn's on the Fourier descriptor: that one solves an
+    eigenproblem as large as the descriptor, and ours has only a row for each class.
+    """
     classes = sample.labels()
     centred: Array = sample.points - sample.points.mean(axis=0, dtype=np.float64)
     sizes = np.bincount(classes)

@@ -1,6 +1,34 @@
-"""The built-in reducers."""
+"""The built-in reducers. Nothing here loads NumPy."""
 
-from shapeseek.retrievers.recipes.schema import Reducer
+import re
+from dataclasses import dataclass, field
+
+from shapeseek.core.arguments import FUNCTION_PATTERN, Settings
+
+MOST_PAIRED_SHAPES = 30_000  # for a reducer that holds all pairwise distances, which take 3.6 GB at this size
+
+
+@dataclass(frozen=True)
+class Reducer:
+    """How a reducer is run. The fields are also the keys of an entry under `reducers` in the config."""
+
+    function: str  # "module:function"; it takes a Sample, the dimension and the settings, and returns an Embedding
+    settings: Settings = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not re.match(FUNCTION_PATTERN, self.function):
+            raise ValueError('name the function as "module:function"')
+
+    @property
+    def name(self) -> str:
+        """How a spec names it: as the built-in reducer that has this function, or else by the function."""
+        return next((name for name, item in REDUCERS.items() if item.function == self.function), self.function)
+
+    @property
+    def supervised(self) -> bool:
+        """Whether it is one of the built-in reducers that learn from classes."""
+        return self.function.startswith(f"{_HERE}.supervised:")
+
 
 _HERE = "shapeseek.reduction"
 
@@ -17,3 +45,8 @@ REDUCERS = {
     "lpp": Reducer(function=f"{_HERE}.lpp:lpp", settings={"neighbours": 30}),
     "lle": Reducer(function=f"{_HERE}.lle:lle", settings={"neighbours": 30}),
 }
+
+
+def function_of(name: str) -> str:
+    """The "module:function" of the reducer that a spec names."""
+    return REDUCERS[name].function if name in REDUCERS else name

@@ -1,4 +1,4 @@
-"""Turning one descriptor into a block of the joined vector."""
+"""Whitening, which lets descriptors of different lengths and scales be joined into one vector."""
 
 from dataclasses import dataclass
 
@@ -14,12 +14,14 @@ _LEAST_SPREAD = 1e-4  # of the largest; weaker directions are rounding noise, wh
 
 @dataclass(frozen=True)
 class Whitening:
+    """A projection on principal axes that evens out their variances, fully or in some measure."""
+
     mean: Array  # (d,)
     projection: Array  # (d, dims)
 
     @classmethod
     def fit(cls, features: Array, dims: int, strength: float) -> "Whitening":
-        """Principal axes, each divided by its deviation to the power `strength`, from 0 (PCA) to 1 (white)."""
+        """Fit to features (n, d). Each axis is divided by its deviation to the power `strength`, from 0 to 1."""
         some = features[:: -(-len(features) // FITTED_SHAPES)].astype(np.float64)
         mean = some.mean(axis=0)
         spreads, axes = principal_axes(some - mean, dims)
@@ -28,5 +30,5 @@ class Whitening:
         return cls(mean.astype(np.float32), (axes[:, :kept] / relative**strength).astype(np.float32))
 
     def __call__(self, features: Array) -> Array:
-        """Rows of unit length."""
+        """(n, dims), of unit length, from features (n, d)."""
         return unit_rows((features - self.mean) @ self.projection)

@@ -1,1 +1,1 @@
-"""Distances between codes, and nearest neighbours."""
+"""Distances between codes, nearest neighbours and re-ranking."""

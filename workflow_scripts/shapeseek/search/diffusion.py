@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapeseek.core.arrays import Array
+from shapeseek.core.machine import cores
 from shapeseek.search.distances import unit_rows
 from shapeseek.search.neighbours import CosineSearch
 
@@ -22,6 +23,8 @@ _COLUMNS = 32  # diffused at a time, so that they stay in the processor's cache
 
 @dataclass(frozen=True)
 class Diffusion:
+    """The result of diffusing over a database of n shapes, and all that it takes to code a query from outside."""
+
     codes: Array  # float16 (n, 2, d): the database's own and diffused unit vectors, for the distance "reranked"
     nodes: Array  # float32 (n, 3): the cosine to each shape's last neighbour, its degree, and its diffused length
     neighbours: int
@@ -31,8 +34,6 @@ class Diffusion:
     def fit(cls, vectors: Array, search: CosineSearch, neighbours: int, strength: float) -> "Diffusion":
         """Solve F = X + strength·N F, where N is the graph's normalised adjacency. `search` is over `vectors`."""
         from scipy import sparse  # a query does without it
-
-        from shapeseek.core.machine import cores
 
         size, width = vectors.shape
         rows, cosines = search.graph(min(neighbours, size - 1))
@@ -57,7 +58,7 @@ class Diffusion:
         return cls(codes, np.column_stack([reach, degree, lengths]).astype(np.float32), neighbours, strength)
 
     def query_code(self, vector: Array, search: CosineSearch) -> Array:
-        """(2, d), for a unit vector from outside the database."""
+        """The code (2, d) of a unit vector (d,) from outside the database."""
         rows, cosines = (found[None, : self.neighbours] for found in search.nearest(vector, 10 * self.neighbours))
         reach, degree, lengths = self.nodes.T
         weights = _normalised(rows, _weights(rows, cosines, reach), degree) * lengths[rows]

@@ -1,34 +1,32 @@
 """Nearest neighbours among long unit vectors, by cosine: exact among few, and through a compressed copy among many.
 
-faiss proposes candidates from cells of four-bit product codes, and the true cosines choose among them.
+The compressed copy only proposes candidates, and the true cosines choose among them. scikit-learn's search is exact
+only, so it would read every vector for each query.
 """
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from shapeseek.core.arrays import Array
+from shapeseek.search.quantised import QuantisedVectors, cell_count
 
 MOST_EXACT = 20_000
 _BLOCK_ENTRIES = 2**24
-_TRAINING_SHAPES = 32  # for each cell
-_NUMBERS_A_CODE = 4
 _QUERY_CELLS, _QUERY_CANDIDATES = 0.12, 16  # the share of the cells that a query reads, and candidates for each result
 _GRAPH_CELLS, _GRAPH_CANDIDATES = 12, 40  # the same for the graph, as counts
 
 
 class CosineSearch:
-    def __init__(self, vectors: Array, compressed: Array | None = None) -> None:
-        """`vectors` (n, d) may be float16 and on disk. `compressed` is that of an earlier search over them."""
-        self._vectors, self._compressed = vectors, compressed
+    """A search among unit vectors (n, d), which may be float16 and on disk. `compressed` is an earlier search's."""
 
-    @property
-    def compressed(self) -> Array:
-        """uint8: faiss's own format, or empty where the search is exact."""
-        if self._compressed is None:
-            self._compressed = _compress(self._vectors) if len(self._vectors) > MOST_EXACT else np.empty(0, np.uint8)
-        return self._compressed
+    def __init__(self, vectors: Array, compressed: Array | None = None) -> None:
+        self._vectors = vectors
+        if compressed is None and len(vectors) > MOST_EXACT:
+            self._quantised = QuantisedVectors.of(vectors)
+        else:
+            self._quantised = QuantisedVectors(np.empty(0, np.uint8) if compressed is None else compressed)
+        self.compressed = self._quantised.data  # to be stored beside the vectors; empty where the search is exact
 
     def nearest(self, query: Array, count: int, allowed: Array | None = None) -> tuple[Array, Array]:
         """The rows and cosines of up to `count` vectors, nearest first, among those that `allowed` (n,) marks."""
@@ -40,7 +38,7 @@ class CosineSearch:
             cosines = (self._whole @ query)[rows]
         else:
             if rows is None or len(rows) > MOST_EXACT:
-                cells = max(_QUERY_CELLS * self._cells, count * self._cells / len(self._vectors) * 50)
+                cells = cell_count(len(self._vectors)) * max(_QUERY_CELLS, 50 * count / len(self._vectors))
                 rows = self._candidates(query[None], int(_QUERY_CANDIDATES * count / share), int(cells))[0]
                 rows = np.sort(rows[rows >= 0])
                 rows = rows if allowed is None else rows[allowed[rows]]
@@ -71,44 +69,10 @@ class CosineSearch:
     def _whole(self) -> Array:
         return np.ascontiguousarray(self._vectors, np.float32)
 
-    @cached_property
-    def _index(self) -> Any:
-        import faiss
-
-        return faiss.deserialize_index(np.asarray(self.compressed))
-
-    @property
-    def _cells(self) -> int:
-        return _cell_count(len(self._vectors))
-
     def _candidates(self, queries: Array, count: int, cells: int) -> Array:
-        import faiss
-
-        inner, outer = faiss.SearchParametersIVF(), faiss.SearchParametersPreTransform()
-        inner.nprobe, outer.index_params = min(cells, self._cells), inner
-        return self._index.search(queries, count, params=outer)[1]
+        return self._quantised.candidates(queries, count, min(cells, cell_count(len(self._vectors))))
 
 
 def _largest(values: Array, count: int) -> Array:
     best = np.argpartition(values, -count)[-count:] if count < len(values) else np.arange(len(values))
     return best[np.lexsort((best, -values[best]))]
-
-
-def _cell_count(size: int) -> int:
-    return 2 * int(np.sqrt(size))
-
-
-def _compress(vectors: Array) -> Array:
-    import faiss
-
-    size, width = vectors.shape
-    codes = 2 * -(-width // (2 * _NUMBERS_A_CODE))
-    # The rotation evens out the variances, so that every code carries as much.
-    recipe = f"RR{codes * _NUMBERS_A_CODE},IVF{_cell_count(size)},PQ{codes}x4fsr"
-    index = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
-    clustering = faiss.extract_index_ivf(index).cp
-    clustering.niter, clustering.min_points_per_centroid = 6, 1
-    index.train(np.ascontiguousarray(vectors[:: max(1, size // (_TRAINING_SHAPES * _cell_count(size)))], np.float32))
-    for first in range(0, size, 65536):
-        index.add(np.ascontiguousarray(vectors[first : first + 65536], np.float32))
-    return faiss.serialize_index(index)

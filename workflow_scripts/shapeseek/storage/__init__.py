@@ -1,1 +1,1 @@
-"""Files that the stages hand to each other."""
+"""Stores of arrays, and writing files so that they are never left half written."""

@@ -1,7 +1,7 @@
 """The HDF5 store: one row of numbers for each shape. Descriptors, embeddings, targets and codes all use it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -9,6 +9,7 @@ from typing import Any, Literal
 import h5py
 import numpy as np
 
+from shapeseek.core.arguments import StrPath, user_path
 from shapeseek.core.arrays import Array
 from shapeseek.core.errors import FileError
 from shapeseek.storage.atomic import replacing
@@ -20,7 +21,7 @@ Kind = Literal["descriptors", "embedding", "targets", "codes"]
 
 @dataclass(frozen=True)
 class Store:
-    """`ids`, `labels` and `split` are arrays of str, each with an entry for each row of `values`."""
+    """`values` (n, ...) has one row for each shape. `ids`, `labels` and `split` are arrays (n,) of str."""
 
     ids: Array
     labels: Array
@@ -35,17 +36,19 @@ class Store:
 
     @property
     def classes(self) -> Array:
-        """The labels as numbers from 0."""
+        """(n,): the labels as numbers from 0."""
         return np.unique(self.labels, return_inverse=True)[1]
 
     def rows(self, chosen: Array) -> "Store":
-        parts = {name: getattr(self, name)[chosen] for name in ("ids", "labels", "split", "values")}
-        return replace(self, **parts)
+        """The store of some rows, which are given as numbers or as a mask (n,)."""
+        return replace(self, **{name: getattr(self, name)[chosen] for name in ("ids", "labels", "split", "values")})
 
-    def part(self, split: str) -> "Store":
+    def only(self, split: str) -> "Store":
+        """The store of the shapes in one split."""
         return self.rows(self.split == split)
 
     def without(self, split: str) -> "Store":
+        """The store of the shapes in all other splits."""
         return self.rows(self.split != split)
 
     def with_ids(self, ids: Array) -> "Store":
@@ -59,18 +62,20 @@ class Store:
 
 
 def aligned(stores: Sequence[Store]) -> list[Store]:
-    """The stores, cut to the shapes that all of them have, in the first one's order. Each knows all that are lost."""
+    """The stores, cut to the shapes that all of them have, in the first one's order, with one `left_out` for all."""
     shared = set.intersection(*(set(store.ids) for store in stores))
     ids = strings(name for name in stores[0].ids if name in shared)
     left_out = {name: reason for store in stores for name, reason in store.left_out.items()}
     return [replace(store.with_ids(ids), left_out=left_out) for store in stores]
 
 
-def strings(items: Any) -> Array:
+def strings(items: Iterable[object]) -> Array:
+    """An array (n,) of Python strings, which NumPy neither pads nor cuts."""
     return np.array(list(items), dtype=object)
 
 
 def write_store(path: Path, kind: Kind, store: Store) -> None:
+    """Write the store whole, or not at all. `kind` becomes the name of its array of values."""
     texts = {"ids": store.ids, "labels": store.labels, "split": store.split}
     texts |= {"left_out/ids": strings(store.left_out), "left_out/reasons": strings(store.left_out.values())}
     numbers = {kind: store.values} | {f"extras/{name}": array for name, array in store.extras.items()}
@@ -86,6 +91,7 @@ def write_store(path: Path, kind: Kind, store: Store) -> None:
 
 
 def is_store(path: Path) -> bool:
+    """Whether the file is one of our stores, of any kind."""
     try:
         with h5py.File(path, "r", locking=False) as file:
             return bool(file.attrs.get("format") == _FORMAT)
@@ -93,10 +99,12 @@ def is_store(path: Path) -> bool:
         return False
 
 
-def read_store(path: Path, kind: Kind) -> Store:
+def read_store(path: StrPath, kind: Kind) -> Store:
+    """Read a store of this kind. Raises `FileError` if it is missing, damaged or of another kind."""
+    path = user_path(path)
     try:
         with h5py.File(path, "r", locking=False) as file:
-            if file.attrs.get("format") != _FORMAT or kind not in file:
+            if file.attrs.get("format") != _FORMAT or str(kind) not in file:
                 raise FileError(path, f"not a shapeseek store of {kind}")
             if file.attrs["format_version"] > FORMAT_VERSION:
                 raise FileError(path, "written by a later version of shapeseek; upgrade to read it")

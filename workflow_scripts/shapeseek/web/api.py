@@ -4,20 +4,20 @@ import base64
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from shapeseek.core.errors import FileError
+from shapeseek.core.messages import printable
+from shapeseek.geometry.measures import Size
 from shapeseek.index.answers import Answer
 from shapeseek.index.contents import identify
 from shapeseek.index.searching import Index
-from shapeseek.geometry.measures import Size
 from shapeseek.meshes.reading import read_shape
-from shapeseek.meshes.suffixes import SUFFIXES, why_unreadable, suffix_of
-from shapeseek.core.messages import printable
+from shapeseek.meshes.suffixes import SUFFIXES, suffix_of, why_unreadable
 from shapeseek.web.preview import preview
 from shapeseek.web.session import Session
 
@@ -54,35 +54,43 @@ Share = Annotated[float | None, Query(ge=0, allow_inf_nan=False, description="0.
 
 
 @router.get("/index")
-def about(index: Current) -> dict[str, Any]:
-    facts = {"name": printable(index.root.resolve().name), "shapes": len(index), "method": index.method}
-    return facts | {"edition": index.edition, "formats": [suffix for suffix in SUFFIXES if not why_unreadable(suffix)]}
+def about(index: Current) -> dict[str, object]:
+    """The collection's name and size, its method, and the formats that can be searched for."""
+    fields = {"name": printable(index.root.resolve().name), "shapes": len(index), "method": index.method}
+    return fields | {"edition": index.edition, "formats": [suffix for suffix in SUFFIXES if not why_unreadable(suffix)]}
 
 
 @router.get("/map", response_class=Response)
 def places(session: Running, index: Current) -> Response:
+    """The map: x, y and a hue for each shape, as float32."""
     return Response(np.ascontiguousarray(session.map(index), "<f4").tobytes(), media_type=_BINARY)
 
 
 @router.get("/shapes")
-def find(index: Current, name: Annotated[str, Query(max_length=1000)] = "", limit: Count = 20) -> list[dict[str, Any]]:
+def find(
+    index: Current, name: Annotated[str, Query(max_length=1000)] = "", limit: Count = 20
+) -> list[dict[str, object]]:
+    """The files that have all these words in their path."""
     return [{"id": entry.row, "path": entry.name} for entry in index.catalogue.named(name, limit)]
 
 
 @router.get("/shapes/{id}")
-def shape(index: Current, row: Row) -> dict[str, Any]:
+def shape(index: Current, row: Row) -> dict[str, object]:
+    """One shape's path, label, size and copies."""
     first, *others = index.catalogue.of_row(row)
-    facts = {"size": vars(Size.of(index.model.measures[row])), "copies": [entry.name for entry in others]}
-    return {"id": row, "path": first.name, "label": first.label or None} | facts
+    fields = {"size": vars(Size.of(index.model.sizes.measures[row])), "copies": [entry.name for entry in others]}
+    return {"id": row, "path": first.name, "label": first.label or None} | fields
 
 
 @router.get("/shapes/{id}/neighbours")
-def neighbours(index: Current, row: Row, k: Count = 10, size_within: Share = None) -> dict[str, Any]:
-    return index.answer(index.catalogue.of_row(row)[0].name, index.model.member(row), k, size_within).record()
+def neighbours(index: Current, row: Row, k: Count = 10, size_within: Share = None) -> dict[str, object]:
+    """The shapes that are most like an indexed one."""
+    return index.answer(index.catalogue.of_row(row)[0].name, index.model.indexed_query(row), k, size_within).record()
 
 
 @router.get("/shapes/{id}/thumbnail", response_class=Response)
 def thumbnail(index: Current, row: Row, edition: str | None = None) -> Response:
+    """A shape's picture, as a PNG."""
     if (picture := index.pictures([row])[0]) is None:
         raise HTTPException(404, "the index has no picture of this shape")
     caching = "private, max-age=31536000" if edition else "no-store"
@@ -91,7 +99,7 @@ def thumbnail(index: Current, row: Row, edition: str | None = None) -> Response:
 
 @router.get("/shapes/{id}/mesh", response_class=Response)
 def mesh(session: Running, index: Current, row: Row) -> Response:
-    """Only from a file that still holds the bytes that were indexed."""
+    """A light copy of the shape, read only from a file that still holds the bytes that were indexed."""
     for entry in index.catalogue.of_row(row):
         try:
             if identify(file := index.root / entry.file)[1] == entry.digest:
@@ -105,8 +113,8 @@ def mesh(session: Running, index: Current, row: Row) -> Response:
 @router.post("/query")
 async def query(
     request: Request, session: Running, index: Current, name: str, k: Count = 10, size_within: Share = None
-) -> dict[str, Any]:
-    """The body is the file, and the suffix of `name` gives its format."""
+) -> dict[str, object]:
+    """The shapes that are most like the file in the request's body. The suffix of `name` gives its format."""
     most = request.app.state.most_bytes
     too_large = HTTPException(413, f"the file is larger than the limit of {most // 2**20:,} MB")
     if reason := why_unreadable(suffix_of(name)):

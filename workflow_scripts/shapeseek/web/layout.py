@@ -8,6 +8,7 @@ from shapeseek.reduction.axes import principal_axes
 from shapeseek.reduction.sample import Sample
 from shapeseek.reduction.spectral import classical_scaling
 from shapeseek.search.distances import unit_rows
+from shapeseek.search.ranking import TWO_STAGE
 
 _LANDMARKS = 4000
 _LEAST_FOR_TSNE = 30
@@ -21,11 +22,11 @@ def map_of(model: Model) -> Array:
     A method of two numbers has its own plane. For any other, t-SNE lays out some landmarks, and each further shape
     goes beside the landmarks that it is most like.
     """
-    codes, is_two_stage = model.codes, model.blueprint["distance"] == "two-stage"
-    if is_two_stage or codes.shape[1:] == (1, 2):
+    codes, distance = model.retriever.arrays["codes"], model.retriever.distance
+    if distance == TWO_STAGE or codes.shape[1:] == (1, 2):
         places = codes[:, 0, :2].astype(np.float64)
     else:
-        places = _embedded(codes[:, 0] if model.blueprint["coder"] == "adaptive" else codes.reshape(len(codes), -1))
+        places = _embedded(codes[:, 0] if distance == "reranked" else codes.reshape(len(codes), -1))
     places = _spread(_fitted(places))
     hues = np.arctan2(*(places - 0.5).T) / (2 * np.pi) + 0.5
     return np.column_stack([places, hues]).astype(np.float32)

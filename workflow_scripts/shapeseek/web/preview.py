@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shapeseek.geometry.rendering import beads
+from shapeseek.geometry.rendering import point_glyphs
 from shapeseek.meshes.shape import Shape
 
 _MOST_FACES = 80_000
@@ -17,7 +17,7 @@ def preview(shape: Shape, up: str) -> bytes:
     """
     shape = shape.fitted()
     if shape.is_cloud:
-        shape = beads(Shape.cloud(np.random.default_rng(0).permutation(shape.vertices)[:_MOST_POINTS]))
+        shape = point_glyphs(Shape.cloud(np.random.default_rng(0).permutation(shape.vertices)[:_MOST_POINTS]))
     cells = 256
     while len(shape.faces) > _MOST_FACES:
         shape, cells = _clustered(shape, cells), int(cells / 1.5)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shapeseek.core.errors import FileError
+from shapeseek.core.messages import counted, printable
 from shapeseek.index.answers import Answer
 from shapeseek.index.searching import Index
-from shapeseek.core.messages import counted, printable
 from shapeseek.storage.atomic import write_text
 
 if TYPE_CHECKING:
@@ -20,12 +20,13 @@ _MOST_PICTURES = 24  # of one group of duplicates
 
 
 def check_page_place(path: Path) -> None:
-    """`--html part.stl`, with the page's name forgotten, must not cost the part."""
+    """Refuse to write over anything but a page: someone who forgets its name types `--html part.stl`."""
     if path.is_dir() or (path.exists() and path.suffix.lower() not in (".html", ".htm")):
         raise FileError(path, "it exists and is not a web page, so it is left as it is")
 
 
 def write_query_page(path: Path, index: Index, answers: Sequence[Answer]) -> None:
+    """Write a page that shows each query beside its matches."""
     sections = []
     for answer in answers:
         cards = (
@@ -40,6 +41,7 @@ def write_query_page(path: Path, index: Index, answers: Sequence[Answer]) -> Non
 
 
 def write_duplicates_page(path: Path, groups: Sequence["Group"]) -> None:
+    """Write a page that shows the members of each group."""
     sections = []
     for number, group in enumerate(groups, 1):
         cards, first = [], _picture(group.members[0].file)
@@ -53,8 +55,8 @@ def write_duplicates_page(path: Path, groups: Sequence["Group"]) -> None:
 
 
 def _picture(file: Path) -> bytes | None:
-    from shapeseek.meshes.reading import read_shape
     from shapeseek.geometry.thumbnail import thumbnail
+    from shapeseek.meshes.reading import read_shape
 
     try:
         return thumbnail(read_shape(file), "z")
@@ -85,6 +87,6 @@ def _write(path: Path, title: str, subtitle: str, sections: Sequence[str]) -> No
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f'<meta name="viewport" content="width=device-width"><title>{title}</title>'
-        f"<style>{(STATIC / 'cards.css').read_text()}</style>"
+        f"<style>{(STATIC / 'cards.css').read_text('utf-8')}</style>"
         f'<body class="report"><h1>{title}</h1><p>{_text(subtitle)}</p>\n{"".join(sections)}</body></html>\n',
     )

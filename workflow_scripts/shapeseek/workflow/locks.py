@@ -6,11 +6,26 @@ import socket
 from pathlib import Path
 
 import psutil
+from snakemake.persistence import PersistenceBase
 
 _LOCKS, _RUNS = Path(".snakemake/locks"), Path(".snakemake/runs")
 
 
-def take_over_from_dead_runs() -> None:
+def take_over_when_locking() -> None:
+    """Clear dead runs' locks just before Snakemake takes its own, which a dry run or a listing never does.
+
+    Snakemake has no hook there: `onstart` runs only after the lock is held. So we wrap the method that takes it.
+    """
+    lock = PersistenceBase.lock
+
+    def take_over_and_lock(persistence: PersistenceBase) -> object:
+        _take_over_from_dead_runs()
+        return lock(persistence)
+
+    PersistenceBase.lock = take_over_and_lock
+
+
+def _take_over_from_dead_runs() -> None:
     """Each run leaves a note until it ends. A run on another host cannot be seen, so its lock is respected."""
     notes = list(_RUNS.glob("*"))
     if notes and not any(map(_may_be_running, notes)):

@@ -1,30 +1,62 @@
-"""What every adapter does around its one call."""
+"""Running the job of any rule: calling the function that planning chose, with its files and settings."""
 
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TextIO
+from pkgutil import resolve_name
+from typing import Any, TextIO, get_type_hints
+
+import msgspec
 
 from shapeseek.core.errors import UserError
 from shapeseek.core.messages import log_to_stderr
 
 
-@contextmanager
-def logged(snakemake: Any) -> Iterator[TextIO]:
-    """Send all output, native libraries' too, to the rule's log. Yields the terminal, for progress.
+def run_job(snakemake: Any) -> None:
+    """Call the function of `params.job`, which `planning.job.Job` wrote.
 
-    A failure is shown on the terminal as well: a user's mistake as its message, anything else with its traceback.
+    The function gets those of the following that it has a parameter for: the rule's inputs and outputs by their names,
+    the job's settings, `threads`, `code_version`, and `terminal`, a stream for progress.
     """
-    with os.fdopen(os.dup(2), "w") as terminal, Path(snakemake.log[0]).open("w") as log:
+    with _logged(snakemake) as terminal:
+        _check_gpu(snakemake)
+        job = snakemake.params.job
+        files = [item for item in (*snakemake.input.items(), *snakemake.output.items()) if item[1]]
+        values = {name: str(paths) if isinstance(paths, str) else list(map(str, paths)) for name, paths in files}
+        values |= job["settings"] | {"threads": snakemake.threads, "code_version": job["code"], "terminal": terminal}
+        call = _with_typed_arguments(resolve_name(job["function"]), values)
+        if job["writer"]:
+            resolve_name(job["writer"])(list(map(Path, snakemake.output)), call)
+        else:
+            call()
+
+
+def _with_typed_arguments(function: Callable[..., object], values: dict[str, Any]) -> Callable[[], object]:
+    """Snakemake carries only plain data, so each value is turned back into the type that its parameter declares."""
+    arguments = {
+        name: values[name] if hint is TextIO else msgspec.convert(values[name], hint, dec_hook=lambda kind, x: kind(x))
+        for name, hint in get_type_hints(function).items()
+        if name in values
+    }
+    return partial(function, **arguments)
+
+
+@contextmanager
+def _logged(snakemake: Any) -> Iterator[TextIO]:
+    """Send all output, that of native libraries too, to the rule's log, and yield the terminal.
+
+    A failure is shown on the terminal as well: a user's mistake as its message, and anything else with its traceback.
+    """
+    with os.fdopen(os.dup(2), "w") as terminal, Path(snakemake.log[0]).open("wb") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
         log_to_stderr()
         try:
-            _check_gpu(snakemake)
             yield terminal
         except Exception as error:
             message = f"error: {error}" if isinstance(error, UserError) else traceback.format_exc()
@@ -34,7 +66,7 @@ def logged(snakemake: Any) -> Iterator[TextIO]:
 
 
 def _check_gpu(snakemake: Any) -> None:
-    """A job uses a GPU just if it asked for one, so it neither takes another job's nor crawls along without its own."""
+    """A job uses a GPU only if it requested one, so that it neither takes another job's nor crawls along without."""
     if not int(snakemake.resources.get("gpu") or 0):
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
     elif not import_module("torch").cuda.is_available():

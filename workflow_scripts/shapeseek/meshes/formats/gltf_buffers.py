@@ -1,7 +1,7 @@
 """The buffers that a glTF file keeps in other files. They count as the content of the glTF file."""
 
 import json
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import unquote
 
@@ -39,7 +39,9 @@ def external_buffers(path: Path, document: dict[str, Any]) -> dict[str, Path]:
         for address in (buffer.get("uri", "data:") for buffer in document.get("buffers", [])):
             if not address.startswith("data:"):
                 name = address.strip().replace("\\", "/")
-                choices = [(folder / item).resolve() for item in (name, unquote(name), Path(unquote(name)).name)]
+                # On Windows, even resolving a path such as //host/share/x would contact that host.
+                names = (name, unquote(name), Path(unquote(name)).name)
+                choices = [(folder / item).resolve() for item in names if PureWindowsPath(item).drive[:1] != "\\"]
                 inside = [choice for choice in choices if choice.is_relative_to(folder)]
                 found[address] = next(filter(Path.is_file, inside), inside[0])
     except (AttributeError, TypeError, ValueError, IndexError, RuntimeError) as error:

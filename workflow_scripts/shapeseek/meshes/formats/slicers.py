@@ -9,7 +9,7 @@ _BAMBU, _PRUSA = "metadata/model_settings.config", "metadata/slic3r_pe_model.con
 
 
 @dataclass(frozen=True)
-class Aids:
+class SlicerModifiers:
     """The geometry in a slicer's project that only guides the printing, and must be left out of the shape.
 
     `components` holds pairs of an object's id and the id of one of its components. `triangles` maps an object's id to
@@ -20,7 +20,7 @@ class Aids:
     triangles: dict[str, list[slice]] = field(default_factory=lambda: defaultdict(list))  # PrusaSlicer
 
 
-def slicer_aids(package: zipfile.ZipFile, members: dict[str, str]) -> Aids:
+def slicer_aids(package: zipfile.ZipFile, members: dict[str, str]) -> SlicerModifiers:
     """Read the aids from the settings that slicers save in a 3MF archive. Other archives have none.
 
     `members` maps the normalised, lower-case name of each member to its name in the archive.
@@ -29,7 +29,7 @@ def slicer_aids(package: zipfile.ZipFile, members: dict[str, str]) -> Aids:
     def objects(name: str) -> list[ElementTree.Element]:
         return ElementTree.fromstring(package.read(members[name])).findall("object") if name in members else []
 
-    aids = Aids()
+    aids = SlicerModifiers()
     for item in objects(_BAMBU):
         for component in item.findall("part"):
             if component.get("subtype", "normal_part") != "normal_part":

@@ -21,7 +21,7 @@ import numpy as np
 from shapeseek.core.arrays import Array
 from shapeseek.core.errors import ShapeError
 from shapeseek.meshes.formats.polygons import vertex_numbers
-from shapeseek.meshes.formats.slicers import Aids, slicer_aids
+from shapeseek.meshes.formats.slicers import SlicerModifiers, slicer_aids
 from shapeseek.meshes.limits import check_bytes, check_faces
 from shapeseek.meshes.shape import Shape
 
@@ -61,7 +61,7 @@ class _Package:
         self._package = package
         self._members = {_plain(name): name for name in package.namelist()}
         self._root = self._root_member()
-        self._aids: Aids = slicer_aids(package, self._members)
+        self._aids: SlicerModifiers = slicer_aids(package, self._members)
         self._objects: dict[Key, _Object] = {}
         self._units: dict[str, float] = {}
 

@@ -1,24 +1,34 @@
 """The built-in descriptors, reducers and methods, joined with those of the configuration."""
 
-import re
-from collections.abc import Collection, Mapping
-from itertools import product
-from typing import Any
+from collections.abc import Collection
+from dataclasses import dataclass
 
-from shapeseek.descriptors.table import DESCRIPTORS
+from shapeseek.core.arguments import require_known
 from shapeseek.core.errors import UserError
-from shapeseek.methods import kobayashi, own, wang
-from shapeseek.retrievers.recipes.schema import Adaptive, Descriptor, Ingredient, Labelled, Method, Recipe, Reducer
-from shapeseek.core.validation import Model, overridden, require_known, validated
-from shapeseek.reduction.table import REDUCERS
+from shapeseek.core.validation import overridden
+from shapeseek.descriptors.definition import Descriptor
+from shapeseek.descriptors.table import DESCRIPTORS, spec_of
+from shapeseek.reduction.table import REDUCERS, Reducer
+from shapeseek.retrievers import specs
+from shapeseek.retrievers.recipes import kobayashi, own, wang
+from shapeseek.retrievers.recipes.entries import Entries, extended, variants
+from shapeseek.retrievers.recipes.schema import InputRecipe, LabelledRecipe, PaperRecipe, Recipe, UnlabelledRecipe
 
 _CORPUS_WORDS = ("self", "generic", "extra")
-Entries = Mapping[str, dict[str, Any]]
 _NONE: Entries = {}
 
 
-class Catalogue:
-    """The arguments are the configuration's keys of those names. Without any, it holds what is built in."""
+@dataclass(frozen=True)
+class CollectionKind:
+    """What is known of a collection's shapes that decides which descriptors a method reads."""
+
+    up: str | None = None  # the axis on which all of them stand upright
+    nonrigid: bool = False
+    points: bool = False  # they are point clouds
+
+
+class MethodCatalogue:
+    """All that can be named. The arguments are the configuration's keys; without any, it holds what is built in."""
 
     def __init__(
         self,
@@ -31,141 +41,83 @@ class Catalogue:
         reducers: Entries = _NONE,
         methods: Entries = _NONE,
     ) -> None:
-        built_in = {name: _with_model(item, vision_model) for name, item in DESCRIPTORS.items()}
-        self.descriptors = _extended(Descriptor, built_in, descriptors, "descriptors")
-        self.reducers = _extended(Reducer, REDUCERS, reducers, "reducers")
+        built_in = {name: item.configured(model=vision_model) for name, item in DESCRIPTORS.items()}
+        self.descriptors = extended(Descriptor, built_in, descriptors, "descriptors")
+        self.reducers = extended(Reducer, REDUCERS, reducers, "reducers")
         self.variants: list[str] = []  # the methods that the configuration adds or changes
-        recipes = wang.recipes(settings == "paper") | kobayashi.recipes() | own.recipes()
+        recipes: dict[str, Recipe] = {**wang.recipes(settings == "paper"), **kobayashi.recipes(), **own.recipes()}
         recipes = {name: _with_steps(recipe, steps) for name, recipe in recipes.items()}
         for name, entry in methods.items():
-            variants = _variants(name, entry, recipes)
-            recipes |= {key: _with_steps(item, item.get("steps") or steps) for key, item in variants.items()}
-            self.variants += variants
-        # Each has all the settings of its reducer.
+            for label, recipe in variants(name, entry, recipes).items():
+                recipes[label] = _with_steps(recipe, getattr(recipe, "steps", None) or steps)
+                self.variants.append(label)
         self.methods = {name: self._completed(item, f"methods.{name}", datasets) for name, item in recipes.items()}
 
-    def ingredients(self, recipe: Recipe, nonrigid: bool, points: bool, upright: bool) -> list[Ingredient]:
-        """The descriptors that a method reads. On point clouds, a joined method does without those of surfaces."""
-        if isinstance(recipe, Method):
-            return [Ingredient(descriptor=recipe.descriptor)]
-        if recipe.ingredients is None:
-            return [Ingredient(**item) for item in own.classifier_inputs(nonrigid, points, upright)]
-        usable = [
-            item for item in recipe.ingredients if not (points and self.descriptors[item.descriptor].needs_surface)
-        ]
-        return usable or recipe.ingredients
+    def recipe(self, name: str) -> Recipe:
+        """The recipe of a method, with all the settings of its reducer."""
+        require_known(name, self.methods, "method")
+        return self.methods[name]
 
-    def view(self, method: Method) -> dict[str, bool]:
-        """The fields of a `features.View`."""
-        descriptor = self.descriptors[method.descriptor]
-        return descriptor.model_dump(include={"multiresolution", "standardise"}) | {
-            "square_root": method.square_root,
-            "unit_length": descriptor.distance == "cosine" and method.reducer is not None,
-        }
+    def inputs(self, name: str, kind: CollectionKind) -> list[InputRecipe]:
+        """What a method reads. On point clouds, one that joins descriptors does without those that need a surface."""
+        recipe = self.recipe(name)
+        if isinstance(recipe, PaperRecipe):
+            return [InputRecipe(descriptor=recipe.descriptor)]
+        if recipe.inputs is None:
+            return own.classifier_inputs(kind.nonrigid, kind.points, bool(kind.up))
+        usable = [item for item in recipe.inputs if not self.descriptors[item.descriptor].needs_surface]
+        return usable if kind.points and usable else recipe.inputs
 
-    def distance(self, method: Method) -> str:
-        """Between its codes."""
-        return method.distance or ("l2" if method.reducer else self.descriptors[method.descriptor].distance)
+    def resolve(self, name: str, kind: CollectionKind) -> specs.MethodSpec:
+        """The method as it runs on this kind of collection. The workflow and the index both get their specs here."""
+        recipe, inputs = self.recipe(name), tuple(self._input_spec(item, kind) for item in self.inputs(name, kind))
+        if isinstance(recipe, UnlabelledRecipe):
+            return specs.UnlabelledSpec(name, inputs, recipe.neighbours, recipe.diffusion)
+        if isinstance(recipe, LabelledRecipe):
+            return specs.LabelledSpec(name, inputs, recipe.code, recipe.epochs, recipe.steps, recipe.hide_every)
+        descriptor = self.descriptors[recipe.descriptor]
+        unit_length = descriptor.distance == "cosine" and recipe.reducer is not None
+        scaling = specs.ScalingSpec(descriptor.multiresolution, recipe.square_root, descriptor.standardise, unit_length)
+        if recipe.reducer is None:
+            return specs.PlainSpec(name, inputs, scaling, recipe.levels, recipe.distance or descriptor.distance)
+        reducer = self.reducers[recipe.reducer]
+        reduction = reducer.name, recipe.reducer_settings, recipe.dims, scaling, descriptor.distance
+        embedding = specs.EmbeddingSpec(*reduction, recipe.corpus_size, reducer.supervised)
+        if not recipe.uses_network:
+            distance = recipe.distance or "l2"
+            return specs.MapSpec(name, inputs, embedding, recipe.levels, distance, recipe.spread, recipe.ridge)
+        targets = specs.TargetSpec(**recipe.model_dump(include=set(specs.TargetSpec.__struct_fields__)))
+        training = recipe.width, recipe.M, recipe.regression, descriptor.logarithm, recipe.steps
+        return specs.NetworkSpec(name, inputs, embedding, targets, *training)
 
-    def reduction(self, method: Method) -> dict[str, Any]:
-        """The settings of `reduction.stage.embedded`."""
-        return {
-            "dims": method.dims,
-            "view": self.view(method),
-            "distance": self.descriptors[method.descriptor].distance,
-            "function": self.reducers[str(method.reducer)].function,
-            "settings": method.reducer_settings,
-        }
+    def _input_spec(self, item: InputRecipe, kind: CollectionKind) -> specs.InputSpec:
+        descriptor = spec_of(item.descriptor, self.descriptors[item.descriptor].configured(kind.up))
+        return specs.InputSpec(descriptor, **item.model_dump(exclude={"descriptor"}))
 
-    def refinement(self, method: Method) -> dict[str, Any]:
-        """The settings of `labels.stage.refined`."""
-        return method.model_dump(include={"remove_outliers", "attraction", "scale", "sigma", "k", "iterations"})
-
-    def training(self, method: Method) -> dict[str, Any]:
-        """The settings of `encoder.stage.train_on` that belong to the method."""
-        settings = method.model_dump(include={"width", "regression", "steps"})
-        return settings | {"intervals": method.M, "logarithm": self.descriptors[method.descriptor].logarithm}
-
-    def _completed(self, recipe: dict[str, Any], where: str, datasets: Collection[str]) -> Recipe:
-        method = validated(_model(recipe), recipe, f"{where}.")
-        if not isinstance(method, Method):
-            for ingredient in method.ingredients or []:
-                require_known(ingredient.descriptor, self.descriptors, "descriptor", where)
-            return method
-        require_known(method.descriptor, self.descriptors, "descriptor", where)
-        for name in method.corpus:
+    def _completed(self, recipe: Recipe, where: str, datasets: Collection[str]) -> Recipe:
+        """Check the names in a recipe, and give it the settings of its reducer that it leaves out."""
+        if not isinstance(recipe, PaperRecipe):
+            if isinstance(recipe, UnlabelledRecipe) and recipe.inputs is None:
+                raise UserError(f"{where}.ingredients: a method without labels must list its descriptors")
+            for item in recipe.inputs or []:
+                require_known(item.descriptor, self.descriptors, "descriptor", where)
+            return recipe
+        require_known(recipe.descriptor, self.descriptors, "descriptor", where)
+        for name in recipe.corpus:
             require_known(name, [*_CORPUS_WORDS, *datasets], "corpus", where)
-        multiresolution = self.descriptors[method.descriptor].multiresolution
-        if method.levels and not multiresolution:
+        multiresolution = self.descriptors[recipe.descriptor].multiresolution
+        if recipe.levels and not multiresolution:
             raise UserError(f"{where}.levels needs a multiresolution descriptor")
-        if method.reducer is None:
-            return method
-        require_known(method.reducer, self.reducers, "reducer", where)
-        if method.uses_network and (
-            multiresolution or method.corpus != ["self"] or method.distance not in (None, "l2")
-        ):
+        if recipe.reducer is None:
+            return recipe
+        require_known(recipe.reducer, self.reducers, "reducer", where)
+        needs_map = multiresolution or recipe.corpus != ["self"] or recipe.distance not in (None, "l2")
+        if recipe.uses_network and needs_map:
             raise UserError(f"{where}: several resolutions, another corpus or distance need `encoder: map`")
-        settings = overridden(
-            self.reducers[method.reducer].settings, method.reducer_settings, f"{where}.reducer_settings"
-        )
-        return method.model_copy(update={"reducer_settings": settings})
+        defaults = self.reducers[recipe.reducer].settings
+        settings = overridden(defaults, recipe.reducer_settings, f"{where}.reducer_settings")
+        return recipe.changed(reducer_settings=settings)
 
 
-def _model(recipe: dict[str, Any]) -> type[Recipe]:
-    encoder = recipe.get("encoder")
-    return Adaptive if encoder == "adaptive" else Labelled if encoder == "classifier" else Method
-
-
-def _with_steps(recipe: dict[str, Any], steps: int | None) -> dict[str, Any]:
-    return recipe | {"steps": steps} if steps and _model(recipe) is not Adaptive else recipe
-
-
-def _with_model(descriptor: Descriptor, model: str) -> Descriptor:
-    if model and "model" in descriptor.settings:
-        return descriptor.model_copy(update={"settings": descriptor.settings | {"model": model}})
-    return descriptor
-
-
-def _extended(model: type[Model], table: dict[str, Model], entries: Entries, section: str) -> dict[str, Model]:
-    """An entry inherits from its `base` or, if it bears a known name, from that."""
-    table = dict(table)
-    for name, entry in entries.items():
-        where, changes = f"{section}.{name}", dict(entry)
-        base = changes.pop("base", name if name in table else None)
-        if base is not None:
-            require_known(str(base), table, "base", where)
-            inherited = table[base].model_dump()
-            settings = overridden(inherited["settings"], changes.get("settings", {}), f"{where}.settings")
-            changes = inherited | changes | {"settings": settings}
-        table[name] = validated(model, changes, f"{where}.")
-    return table
-
-
-def _variants(name: str, entry: dict[str, Any], recipes: Entries) -> dict[str, dict[str, Any]]:
-    """One recipe for each combination in `sweep`, named like `mine-k5-M20`. Reducer settings may be swept too."""
-    entry = dict(entry)
-    sweep, base = entry.pop("sweep", {}), entry.pop("base", name if name in recipes else None)
-    if not isinstance(sweep, dict) or not all(isinstance(values, list) and values for values in sweep.values()):
-        raise UserError(f"methods.{name}.sweep must map each key to a list of values")
-    if base is not None:
-        require_known(str(base), recipes, "base", f"methods.{name}")
-    inherited = {} if base is None else recipes[base]
-    model, variants = _model(inherited | entry), {}
-    for values in product(*sweep.values()):
-        changes, label = dict(entry), name
-        for key, value in zip(sweep, values, strict=True):
-            label += "-" + re.sub(
-                r"[^A-Za-z0-9_.-]", "", f"{value}" if key in ("descriptor", "reducer") else f"{key}{value}"
-            )
-            if model is Method and key not in model.model_fields:
-                changes["reducer_settings"] = changes.get("reducer_settings", {}) | {key: value}
-            else:
-                changes[key] = value
-        variants[label] = changes if base is None else _derived(base, inherited, changes)
-    return variants
-
-
-def _derived(base: str, inherited: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    kept = {key: value for key, value in inherited.items() if key != "reducer_settings" or "reducer" not in changes}
-    notes = [kept.get("departures"), f"{base} with its {', '.join(changes)} changed" if changes else ""]
-    return kept | {"departures": "; ".join(filter(None, notes))} | changes
+def _with_steps(recipe: Recipe, steps: int | None) -> Recipe:
+    return recipe.changed(steps=steps) if steps and not isinstance(recipe, UnlabelledRecipe) else recipe

@@ -1,8 +1,6 @@
 """The methods of Wang et al. 2019, as recipes."""
 
-from typing import Any
-
-Recipe = dict[str, Any]
+from shapeseek.retrievers.recipes.schema import PaperRecipe
 
 INPUTS = {"CSD": "csd", "Fourier": "fourier", "shapeDNA": "shapedna"}
 REDUCERS = {"Isomap": "isomap", "MDS": "mds", "Laplacian": "laplacian", "tSNE": "tsne"}
@@ -18,7 +16,7 @@ _TABLE_1 = {
 }
 _THREE_DIMENSIONS = [(0.3, 15), (0.1, 12), (0.3, 15), (0.25, 10)]  # section 4.3: σ and k
 
-TABLE_1: dict[str, Recipe] = {
+TABLE_1 = {
     f"{name}-{reducer}": dict(zip(("sigma", "k", "scale"), values, strict=True))
     for name, row in _TABLE_1.items()
     for reducer, values in zip(REDUCERS, row, strict=True)
@@ -37,25 +35,22 @@ def rows_of(name: str) -> list[str]:
     return [name, *(f"{name}-{reducer}" for reducer in (*REDUCERS, *BASELINES))]
 
 
-def recipes(paper_settings: bool) -> dict[str, Recipe]:
-    found: dict[str, Recipe] = {}
+def recipes(paper_settings: bool) -> dict[str, PaperRecipe]:
+    """Every method by name. With `paper_settings` they have Table 1's values and train for 30,000 steps."""
+    found: dict[str, PaperRecipe] = {}
     for name, descriptor in INPUTS.items():
-        plain = found[name] = {"descriptor": descriptor, "departures": _INPUT_CHOICES[name]}
+        plain = found[name] = PaperRecipe(descriptor=descriptor, departures=_INPUT_CHOICES[name])
         for label, reducer in BASELINES.items():
             departures = f"{_INPUT_CHOICES[name]}; {_BASELINE_CHOICES[label]}"
-            found[f"{name}-{label}"] = plain | {"reducer": reducer, "encoder": "map", "departures": departures}
-        for number, (label, reducer) in enumerate(REDUCERS.items()):
+            found[f"{name}-{label}"] = plain.changed(reducer=reducer, encoder="map", departures=departures)
+        for (label, reducer), (sigma, k) in zip(REDUCERS.items(), _THREE_DIMENSIONS, strict=True):
             method = f"{name}-{label}"
-            outliers = name == "CSD" and label in ("Isomap", "MDS")
-            found[method] = plain | {"reducer": reducer, "remove_outliers": outliers}
-            if paper_settings:
-                found[method] |= TABLE_1[method] | {"steps": PAPER_STEPS}
-            found[f"{method}-noAR"] = found[method] | {"attraction": False}
-            found[f"{method}-3D"] = found[method] | {"dims": 3}
+            recipe = plain.changed(reducer=reducer, remove_outliers=name == "CSD" and label in ("Isomap", "MDS"))
+            recipe = found[method] = recipe.changed(**TABLE_1[method], steps=PAPER_STEPS) if paper_settings else recipe
+            found[f"{method}-noAR"] = recipe.changed(attraction=False)
+            found[f"{method}-3D"] = recipe.changed(dims=3)
             if paper_settings and name == "Fourier":
-                found[f"{method}-3D"] |= dict(zip(("sigma", "k"), _THREE_DIMENSIONS[number], strict=True))
-            found[f"{method}-regression"] = found[method] | {"regression": True}
-    for count in INTERVAL_COUNTS:
-        if count != 100:
-            found[f"Fourier-Isomap-M{count}"] = found["Fourier-Isomap"] | {"M": count}
-    return found
+                found[f"{method}-3D"] = recipe.changed(dims=3, sigma=sigma, k=k)
+            found[f"{method}-regression"] = recipe.changed(regression=True)
+    others = (count for count in INTERVAL_COUNTS if count != 100)
+    return found | {f"Fourier-Isomap-M{count}": found["Fourier-Isomap"].changed(M=count) for count in others}

@@ -1,4 +1,4 @@
-"""The test split in Princeton's formats, so that outside tools can score it."""
+"""The rules `export_classes` and `export_matrix`: the test split in Princeton's formats, for outside tools."""
 
 from pathlib import Path
 
@@ -13,12 +13,13 @@ from shapeseek.storage.atomic import write_text
 from shapeseek.storage.store import read_store, strings
 
 
-def export_classes(output: Path, layout: Layout) -> None:
+def export_classes(classes: Path, layout: Layout) -> None:
+    """Write the `.cla` file, whose order is that of every exported matrix."""
     entries = _test_entries(layout)
-    write_text(output, cla_text((entry.id for entry in entries), (entry.label for entry in entries)))
+    write_text(classes, cla_text((entry.id for entry in entries), (entry.label for entry in entries)))
 
 
-def export_matrix(output: Path, codes: Path, layout: Layout) -> None:
+def export_matrix(matrix: Path, codes: Path, layout: Layout) -> None:
     """One `.cla` serves all methods, so a shape that this one could not describe is infinitely far from all others."""
     ids = strings(entry.id for entry in _test_entries(layout))
     store = read_store(codes, "codes")
@@ -32,7 +33,7 @@ def export_matrix(output: Path, codes: Path, layout: Layout) -> None:
             block[np.ix_(described[rows], described)] = distances_between(test, test)(row_of[rows[described[rows]]])
         return block
 
-    write_matrix(output, distances, len(ids))
+    write_matrix(matrix, distances, len(ids))
 
 
 def _test_entries(layout: Layout) -> list[Entry]:

@@ -1,19 +1,28 @@
-"""Extracting a descriptor from one shard of a data set's files."""
+"""The rules `extract` and `extract_views`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+from shapeseek.core.machine import RunOptions
 from shapeseek.datasets.files import shape_files, shard_of
 from shapeseek.datasets.listing import Layout, list_dataset
+from shapeseek.descriptors.definition import Descriptor
 from shapeseek.descriptors.extraction import extract
 from shapeseek.storage.store import write_store
 
 
 def extract_shard(
-    output: Path, workers: int, *, folder: str, shard: int, shards: int, layout: dict[str, Any] | None, **settings: Any
+    store: Path,
+    descriptor: Descriptor,
+    folder: Path,
+    layout: Layout | None,
+    shard: tuple[int, int],
+    posed: bool,
+    run: RunOptions,
+    threads: int,
 ) -> None:
-    """All the folder's files, whatever their labels, or with a `layout` only those that it lists."""
-    files = shape_files(Path(folder))
-    names = [entry.file for entry in list_dataset(Layout.of(layout)).entries if entry.file] if layout else files
-    own = {name: files[name] for name in names if shard_of(name, shards) == shard}
-    write_store(output, "descriptors", extract(own, workers=workers, **settings))
+    """Describe one shard of the folder's files, or of those that `layout` lists. `shard` is (number, count)."""
+    files = shape_files(folder)
+    names = [entry.file for entry in list_dataset(layout).entries if entry.file] if layout else files
+    own = {name: files[name] for name in names if shard_of(name, shard[1]) == shard[0]}
+    write_store(store, "descriptors", extract(own, descriptor, replace(run, jobs=threads), posed))

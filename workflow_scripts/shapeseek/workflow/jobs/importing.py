@@ -1,4 +1,4 @@
-"""Descriptors that were computed elsewhere, from an HDF5 or NPY file."""
+"""The rule `import_descriptors`: descriptors that were computed elsewhere, from an HDF5 or NPY file."""
 
 from pathlib import Path
 
@@ -6,14 +6,15 @@ import h5py
 import numpy as np
 
 from shapeseek.core.arrays import Array
+from shapeseek.core.errors import FileError
 from shapeseek.datasets.listing import Layout, list_dataset
 from shapeseek.datasets.names import Names
-from shapeseek.workflow.jobs.merging import labelled
-from shapeseek.core.errors import FileError
 from shapeseek.storage.store import write_store
+from shapeseek.workflow.jobs.merging import with_labels
 
 
-def import_descriptors(output: Path, file: Path, layout: Layout, descriptor: str) -> None:
+def import_descriptors(store: Path, file: Path, layout: Layout, descriptor: str) -> None:
+    """Match the file's rows to the data set's shapes, by their ids or else by their order."""
     entries = [entry for entry in list_dataset(layout).entries if entry.file]
     names, values = _read(file)
     if values.ndim < 2 or values.dtype.kind not in "fiub":
@@ -34,7 +35,7 @@ def import_descriptors(output: Path, file: Path, layout: Layout, descriptor: str
         rows = {name: row for name, row in zip(files, values.astype(np.float32), strict=True) if np.isfinite(row).all()}
     reasons = {entry.file: f"{file} has no finite row for it" for entry in entries if entry.file not in rows}
     settings = {"descriptor": descriptor, "descriptor_settings": {"file": str(file)}}
-    write_store(output, "descriptors", labelled(layout, rows, reasons, settings))
+    write_store(store, "descriptors", with_labels(layout, rows, reasons, settings))
 
 
 def _read(file: Path) -> tuple[list[str] | None, Array]:

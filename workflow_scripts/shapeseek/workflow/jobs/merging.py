@@ -1,4 +1,4 @@
-"""Joining rows of descriptors with a data set's labels and split."""
+"""The rule `merge`: joining rows of descriptors with a data set's labels and split."""
 
 from collections import Counter
 from pathlib import Path
@@ -7,22 +7,23 @@ from typing import Any
 import numpy as np
 
 from shapeseek.core.arrays import Array
-from shapeseek.datasets.listing import Layout, list_dataset
 from shapeseek.core.errors import FileError
+from shapeseek.datasets.listing import Layout, list_dataset
 from shapeseek.storage.store import Store, read_store, strings, write_store
 
 
-def merge_shards(output: Path, shards: list[Path], layout: Layout, descriptor: str) -> None:
+def merge_shards(store: Path, shards: list[Path], layout: Layout, descriptor: str) -> None:
+    """Join the shards of one descriptor into the store of the whole data set."""
     stores = [read_store(path, "descriptors") for path in shards]
-    rows = {name: row for store in stores for name, row in zip(store.ids, store.values, strict=True)}
-    reasons = {name: reason for store in stores for name, reason in store.left_out.items()}
-    seconds = np.concatenate([store.extras["cpu_seconds"] for store in stores])
+    rows = {name: row for shard in stores for name, row in zip(shard.ids, shard.values, strict=True)}
+    reasons = {name: reason for shard in stores for name, reason in shard.left_out.items()}
+    seconds = np.concatenate([shard.extras["cpu_seconds"] for shard in stores])
     settings = {"descriptor": descriptor, "describe_seconds": float(np.median(seconds)) if rows else None}
-    write_store(output, "descriptors", labelled(layout, rows, reasons, stores[0].settings | settings))
+    write_store(store, "descriptors", with_labels(layout, rows, reasons, stores[0].settings | settings))
 
 
-def labelled(layout: Layout, rows: dict[str, Array], reasons: dict[str, str], settings: dict[str, Any]) -> Store:
-    """`rows` and `reasons` go by relative path. The store has the data set's order, and a reason for each gap."""
+def with_labels(layout: Layout, rows: dict[str, Array], reasons: dict[str, str], settings: dict[str, Any]) -> Store:
+    """A store in the data set's order, with a reason for each gap. `rows` and `reasons` go by relative path."""
     listing = list_dataset(layout)
     kept = [entry for entry in listing.entries if entry.file in rows]
     left_out = {

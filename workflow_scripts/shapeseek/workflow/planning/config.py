@@ -13,9 +13,10 @@ from pydantic import (
     model_validator,
 )
 
+from shapeseek.core.arguments import require_known
+from shapeseek.core.units import UNITS
+from shapeseek.core.validation import Strict, validated
 from shapeseek.datasets.source import Source
-from shapeseek.retrievers.recipes.schema import Strict
-from shapeseek.core.validation import require_known, validated
 
 DATASET_KEYS = ("rigid_dataset", "nonrigid_dataset", "generic_dataset")
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_+.-]*"  # names become parts of paths
@@ -34,17 +35,21 @@ Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else val
 
 
 class Generated(Strict):
+    """The size and kind of a generated data set."""
+
     classes: Annotated[int, Field(ge=2)]
     per_class: Annotated[int, Field(ge=9)]
     mechanical: bool = False
 
 
 class Dataset(Strict):
+    """An entry under `datasets`. docs/datasets.md explains every key."""
+
     path: Text = ""  # by default <data_root>/<name>
     kind: Literal["rigid", "nonrigid"] = "rigid"  # a non-rigid set is always split at random, as in Wang et al.
     points: bool = False  # point clouds, to which the descriptors of surfaces do not apply
     up: Literal["x", "y", "z"] | None = None  # None: the shapes may lie in any pose
-    units: Literal["um", "mm", "cm", "m", "in", "ft"] | None = None  # in an index, of files that declare none
+    units: str | None = None  # in an index, of files that declare none
     shared_classes: bool = True  # the test classes are those of the training split, so labels can be learned
     shapes: PositiveInt | None = None  # in the official set
 
@@ -61,21 +66,26 @@ class Dataset(Strict):
     stand_in: Text = ""  # the data set to suggest when this one cannot be had
     generate: Generated | None = None
     randomly_posed: Text = ""  # this is the named data set again, with each shape turned and scaled at random
+    overlaps: Annotated[list[str], BeforeValidator(_as_list)] = Field(default=[])  # sets that have objects in common
 
     @model_validator(mode="after")
     def _is_coherent(self) -> "Dataset":
         if set(self.classes) not in (set(), {"all"}, {"train", "test"}):
             raise ValueError("classes takes a .cla file for both train and test, or one for all")
+        require_known(self.units or "mm", UNITS, "unit")
         if bool(self.queries) != bool(self.relevance):
             raise ValueError("queries and relevance go together")
         return self
 
     @property
     def source(self) -> Source:
+        """Where the data set is fetched from."""
         return Source(self.url, self.checksum, self.inside, self.by_hand)
 
 
 class Config(Strict):
+    """The whole configuration. docs/configuration.md explains every key."""
+
     data_root: Annotated[Path, BeforeValidator(lambda value: Path(str(value)).expanduser())]
     rigid_dataset: str
     nonrigid_dataset: str
@@ -113,6 +123,8 @@ class Config(Strict):
         for name in self.leaderboard_datasets:
             require_known(name, [*DATASET_KEYS, *self.datasets], "data set", "leaderboard_datasets")
         for name, dataset in self.datasets.items():
+            for other in dataset.overlaps:
+                require_known(other, self.datasets, "data set", f"datasets.{name}.overlaps")
             if dataset.randomly_posed:
                 originals = [other for other, item in self.datasets.items() if not item.randomly_posed]
                 require_known(dataset.randomly_posed, originals, "data set", f"datasets.{name}.randomly_posed")

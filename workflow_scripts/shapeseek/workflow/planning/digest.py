@@ -2,24 +2,19 @@
 
 import ast
 import hashlib
-import json
 import sys
 from functools import cache
 from pathlib import Path
-from typing import Any
 
+from shapeseek.core.digest import digest
 from shapeseek.core.errors import UserError
-from shapeseek.workflow.locations import PACKAGE, SCRIPTS, own_modules
+from shapeseek.workflow.locations import PACKAGE, own_modules
 
 
-def digest(value: Any) -> str:
-    """A short digest of anything that JSON can hold."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
-
-
-def code_digest(script: str, *functions: str | None) -> str:
-    """Of a rule's adapter, the modules of these "module:function" names, and all of ours that they import."""
-    files = {SCRIPTS / f"{script}.py"}
+@cache
+def code_digest(*functions: str) -> str:
+    """A digest of the modules of these "module:function" names, and of all modules of ours that they import."""
+    files = set()
     for function in filter(None, functions):
         module = function.partition(":")[0]
         file = _own_file(module) or _module_file(module, *map(Path, sys.path))

@@ -1,91 +1,78 @@
 """The jobs that make figures."""
 
-from typing import Any
+from pathlib import Path
 
-from shapeseek.methods import kobayashi, wang
-from shapeseek.workflow.planning.digest import code_digest
-from shapeseek.workflow.planning.stages import Job, Stages
+from shapeseek.core.arguments import require_known
+from shapeseek.retrievers.recipes import kobayashi, wang
+from shapeseek.workflow.planning.job import Job
+from shapeseek.workflow.planning.stages import Stages
 from shapeseek.workflow.planning.tables import Tables
 from shapeseek.workflow.planning.targets import DEMO_METHOD, FIGURES
-from shapeseek.core.validation import require_known
+from shapeseek.workflow.table_rows import Panel
 
 
 class Figures:
-    """Figures show the first seed."""
+    """Each figure of `FIGURES` is planned by the private method of its name. Figures show the first seed."""
 
     def __init__(self, stages: Stages, tables: Tables) -> None:
         self._stages, self._tables, self._seed = stages, tables, stages.config.seeds[0]
 
     def figure(self, dataset: str, name: str) -> Job:
+        """The job of the rule `figure`."""
         require_known(name, FIGURES, "figure")
         job: Job = getattr(self, f"_{name}")(dataset)
         return job
 
     def _figure2(self, dataset: str) -> Job:
-        targets = self._stages.targets_path(dataset, "Fourier-Isomap")
+        targets = self._stages.output_of("refine.targets", dataset=dataset, method="Fourier-Isomap")
         return _job("attraction:iterations", [targets], targets=targets, title=f"Fourier-Isomap on {dataset}")
 
     def _figure4(self, dataset: str) -> Job:
         return _job("attraction:forces", [])
 
     def _figure5(self, rigid: str) -> Job:
-        pairs = self._pairs(rigid, "CSD", "Fourier", "shapeDNA")
-        return self._curves(
-            [{"title": f"{next(iter(codes))} on {dataset}", "codes": codes} for dataset, codes in pairs]
-        )
+        return self._of_panels("curves:precision_recall", self._before_and_after(rigid, "CSD", "Fourier", "shapeDNA"))
 
     def _figure6(self, rigid: str) -> Job:
-        pairs = self._pairs(rigid, "shapeDNA", "Fourier", "CSD")
-        groups = [{"codes": codes} | self._meshes(dataset) for dataset, codes in pairs]
-        files = [path for _, codes in pairs for path in codes.values()]
-        return _job("retrieval:results", files, groups=groups, seed=self._seed)
+        return self._of_panels("retrieval:results", self._before_and_after(rigid, "shapeDNA", "Fourier", "CSD"))
 
     def _figure7(self, dataset: str) -> Job:
         panels = [
-            {
-                "title": f"{name} on {dataset}",
-                "codes": self._codes(dataset, "Fourier", f"Fourier-{name}", f"Fourier-{name}-3D"),
-            }
+            self._panel(f"{name} on {dataset}", dataset, "Fourier", f"Fourier-{name}", f"Fourier-{name}-3D")
             for name in wang.REDUCERS
         ]
-        return self._curves(panels)
+        return self._of_panels("curves:precision_recall", panels)
 
     def _adaptive_corpus_size(self, dataset: str) -> Job:
-        table = f"results/{dataset}/tables/adaptive_corpus_size.csv"
-        settings = {"series": list(kobayashi.SIZE_SERIES), "baseline": "MR-SPRH-K", "title": f"Learning for {dataset}"}
+        table = self._stages.output_of("table.table", dataset=dataset, name="adaptive_corpus_size")
+        settings = {"series": kobayashi.SIZE_SERIES, "baseline": "MR-SPRH-K", "title": f"Learning for {dataset}"}
         return _job("curves:corpus_sizes", [table], table=table, **settings)
 
     def _leaderboard(self, dataset: str) -> Job:
-        table = f"results/{dataset}/tables/leaderboard.csv"
+        table = self._stages.output_of("table.table", dataset=dataset, name="leaderboard")
         return _job("leaderboard:quality_against_bytes", [table], table=table)
 
     def _demo(self, dataset: str) -> Job:
-        codes = self._stages.codes_path(dataset, DEMO_METHOD, self._seed)
         title = f"{DEMO_METHOD}: each test shape as two numbers"
-        return _job("retrieval:overview", [codes], codes=codes, title=title, seed=self._seed, **self._meshes(dataset))
+        return self._of_panels("retrieval:overview", [self._panel(title, dataset, DEMO_METHOD)])
 
-    def _pairs(self, rigid: str, *names: str) -> list[tuple[str, dict[str, str]]]:
-        """For each descriptor that applies: its data set, and the codes of itself and of its Isomap 2-descriptor."""
+    def _before_and_after(self, rigid: str, *names: str) -> list[Panel]:
+        """A panel for each descriptor that applies, with its own codes and those of its Isomap 2-descriptor."""
         sets = {name: self._tables.dataset_for(rigid, name) for name in names}
         return [
-            (own, self._codes(own, name, f"{name}-Isomap"))
-            for name, own in sets.items()
-            if not self._stages.obstacle(own, name)
+            self._panel(f"{name} on {dataset}", dataset, name, f"{name}-Isomap")
+            for name, dataset in sets.items()
+            if not self._tables.why_not_applicable(dataset, name)
         ]
 
-    def _codes(self, dataset: str, *methods: str) -> dict[str, str]:
-        return {method: self._stages.codes_path(dataset, method, self._seed) for method in methods}
+    def _panel(self, title: str, dataset: str, *methods: str) -> Panel:
+        codes = {method: Path(self._stages.codes_path(dataset, method, self._seed)) for method in methods}
+        return Panel(title, codes, self._stages.datasets.layout(dataset), self._stages.datasets[dataset].up or "z")
 
-    def _meshes(self, dataset: str) -> dict[str, Any]:
-        return {"layout": self._stages.datasets.layout(dataset), "up": self._stages.datasets[dataset].up or "z"}
-
-    def _curves(self, panels: list[dict[str, Any]]) -> Job:
-        files = [path for panel in panels for path in panel["codes"].values()]
-        return _job("curves:precision_recall", files, panels=panels, seed=self._seed)
+    def _of_panels(self, function: str, panels: list[Panel]) -> Job:
+        files = [path.as_posix() for panel in panels for path in panel.codes.values()]
+        return _job(function, files, panels=panels, seed=self._seed)
 
 
-def _job(function: str, files: list[str], **settings: Any) -> Job:
-    function = f"shapeseek.plots.{function}"
-    return Job(
-        {"files": sorted(set(files))}, {"function": function, "settings": settings}, code_digest("figure", function)
-    )
+def _job(function: str, files: list[str], **settings: object) -> Job:
+    return Job(f"plots.{function}", settings, files=files, writer="plots.style:save_figure")

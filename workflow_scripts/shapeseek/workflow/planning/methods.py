@@ -1,98 +1,103 @@
-"""What each method reads on a data set, whether it applies there, and where its files go."""
+"""What each method reads on a data set, whether it applies there, and which results it shares with other methods."""
 
-from typing import Any
-
+from shapeseek.core.arguments import require_known
+from shapeseek.core.digest import digest
 from shapeseek.core.errors import UserError
-from shapeseek.retrievers.recipes.catalogue import Catalogue
-from shapeseek.retrievers.recipes.schema import Descriptor, Ingredient, Labelled, Method, Recipe
+from shapeseek.descriptors.definition import Descriptor
+from shapeseek.retrievers.recipes.catalogue import CollectionKind, MethodCatalogue
+from shapeseek.retrievers.recipes.schema import LabelledRecipe, PaperRecipe
+from shapeseek.retrievers.specs import MapSpec, MethodSpec, NetworkSpec, UnlabelledSpec
 from shapeseek.workflow.planning.config import Config
 from shapeseek.workflow.planning.datasets import Datasets
-from shapeseek.workflow.planning.digest import digest
-from shapeseek.core.validation import require_known
+from shapeseek.workflow.planning.job import OutputOf
 
+TEST_ONLY = ".test"  # after a descriptor's name: a store without the training shapes, for methods that need none
 _CATALOGUE_KEYS = {"vision_model", "settings", "steps", "datasets", "descriptors", "reducers", "methods"}
 
 
 class Methods:
-    def __init__(self, config: Config) -> None:
-        self.config = config
-        self.catalogue = Catalogue(**config.model_dump(include=_CATALOGUE_KEYS))
-        self.datasets = Datasets(config)
-        # Methods that differ only in later stages share an embedding or a classifier, named after the first of them.
-        self._owner: dict[str, str] = {}
-        first_with: dict[str, str] = {}
-        for name, recipe in self.catalogue.methods.items():
-            if isinstance(recipe, Labelled):
-                self._owner[name] = first_with.setdefault(
-                    digest(recipe.model_dump(exclude={"code", "departures"})), name
-                )
-            elif isinstance(recipe, Method) and recipe.reducer:
-                key = digest([recipe.descriptor, recipe.corpus, self._reduction(recipe)])
-                self._owner[name] = first_with.setdefault(key, name)
+    """The configured methods on the configured data sets."""
 
-    def recipe(self, name: str) -> Recipe:
-        require_known(name, self.catalogue.methods, "method")
-        return self.catalogue.methods[name]
+    def __init__(self, config: Config, output_of: OutputOf) -> None:
+        self.config, self.output_of = config, output_of
+        self.catalogue = MethodCatalogue(**config.model_dump(include=_CATALOGUE_KEYS))
+        self.datasets = Datasets(config, output_of)
+        self._first_with: dict[str, str] = {}  # the first method that has each shared step
+        for name in self.catalogue.methods:
+            self._first_with.setdefault(self._shared_step(name), name)
 
-    def method(self, name: str) -> Method:
-        """A recipe of the papers' kind: one descriptor, and perhaps a reducer."""
-        recipe = self.recipe(name)
-        if not isinstance(recipe, Method):
-            raise UserError(f"{name} has no reducer, so it has no embedding and no refined labels")
-        return recipe
+    def kind(self, dataset: str) -> CollectionKind:
+        """What the config declares about a data set's shapes."""
+        declared = self.datasets[dataset]
+        return CollectionKind(declared.up, declared.kind == "nonrigid", declared.points)
 
-    def is_trained(self, name: str) -> bool:
-        """Whether it learns labels with a network. Only then does it depend on the seed."""
-        recipe = self.recipe(name)
-        return recipe.uses_network if isinstance(recipe, Method) else isinstance(recipe, Labelled)
+    def spec(self, dataset: str, method: str) -> MethodSpec:
+        """The method as it runs on the data set."""
+        return self.catalogue.resolve(method, self.kind(dataset))
 
-    def ingredients(self, dataset: str, method: str) -> list[Ingredient]:
-        facts = self.datasets[dataset]
-        return self.catalogue.ingredients(self.recipe(method), facts.kind == "nonrigid", facts.points, bool(facts.up))
+    def network_spec(self, dataset: str, method: str) -> NetworkSpec:
+        """The same, for a result that only Wang et al.'s method has."""
+        if not isinstance(spec := self.spec(dataset, method), NetworkSpec):
+            raise UserError(f"{method} trains none of Wang et al.'s networks, so it has no refined labels")
+        return spec
 
     def descriptor(self, name: str) -> Descriptor:
-        require_known(name, self.catalogue.descriptors, "descriptor")
+        """The descriptor of a store's name, which may end in `TEST_ONLY`."""
+        require_known(name := name.removesuffix(TEST_ONLY), self.catalogue.descriptors, "descriptor")
         return self.catalogue.descriptors[name]
 
-    def obstacle(self, dataset: str, method: str) -> str:
-        """Why the method does not apply to the data set, or nothing if it does."""
-        reasons = (self._unfit(dataset, item.descriptor) for item in self.ingredients(dataset, method))
-        return next(filter(None, reasons), "")
+    def descriptor_names(self, dataset: str, method: str) -> list[str]:
+        """The config's name of the descriptor of each input."""
+        return [item.descriptor for item in self.catalogue.inputs(method, self.kind(dataset))]
+
+    def store_names(self, dataset: str, method: str) -> list[str]:
+        """The names of the stores of descriptors that a method reads, one for each input."""
+        suffix = TEST_ONLY * isinstance(self.spec(dataset, method), UnlabelledSpec)
+        names = self.descriptor_names(dataset, method)
+        return [name if self.descriptor(name).file else name + suffix for name in names]
+
+    def why_not_applicable(self, dataset: str, descriptors: list[str]) -> str:
+        """Why these descriptors cannot be computed on the data set, or nothing if they can."""
+        kind, needed = self.kind(dataset), list(map(self.descriptor, descriptors))
+        if kind.points and any(item.needs_surface for item in needed):
+            return "it needs a surface, and these are point clouds"
+        if not kind.up and any(item.needs_up for item in needed):
+            return "it needs upright shapes, and the data set declares no `up` axis"
+        return ""
 
     def corpus(self, dataset: str, method: str) -> dict[str, str]:
-        """The split that each data set gives to learning. The scored one gives only its training shapes."""
+        """The data sets that a reducer learns from, each with its split. The scored one gives only training shapes."""
+        if not (isinstance(recipe := self.catalogue.recipe(method), PaperRecipe) and recipe.reducer):
+            return {}
         own = self.config.extra_corpus if self.datasets[dataset].queries else [dataset]
         words = {"self": own, "generic": [self.config.generic_dataset], "extra": self.config.extra_corpus}
-        names = [name for word in self.method(method).corpus for name in words.get(word, [word])]
+        names = [name for word in recipe.corpus for name in words.get(word, [word])]
         if not names:
             raise UserError(f"{method} has no corpus to learn from on {dataset}; set extra_corpus")
         return {name: "train" if name == dataset else "all" for name in names}
 
-    def descriptors_path(self, dataset: str, method: str) -> str:
-        return f"results/{dataset}/descriptors/{self.method(method).descriptor}.h5"
+    def checked_corpus(self, dataset: str, method: str) -> list[str]:
+        """Those of the corpus that are searched for test shapes.
 
-    def targets_path(self, dataset: str, method: str) -> str:
-        return f"results/{dataset}/labels/{method}.h5"
+        That is all of them, unless the method learns classes from the scored set alone. It then takes the official
+        training split as it is, like the published results that it is compared with.
+        """
+        names = list(self.corpus(dataset, method))
+        return [] if names == [dataset] and self.spec(dataset, method).needs_labels else names
 
-    def checkpoint_path(self, dataset: str, method: str, seed: int | str) -> str:
-        owner = self._owner[method] if isinstance(self.recipe(method), Labelled) else method
-        return f"results/{dataset}/checkpoints/{owner}/seed{seed}.safetensors"
+    def owner(self, method: str) -> str:
+        """The first method that has the same embedding, or the same classifier. That step's files bear its name."""
+        return self._first_with[self._shared_step(method)]
 
     def codes_path(self, dataset: str, method: str, seed: int) -> str:
-        return f"results/{dataset}/codes/{method}{f'/seed{seed}' if self.is_trained(method) else ''}.h5"
+        """The store of a method's codes. Only those of a trained network depend on the seed."""
+        rule = "encode" if self.spec(dataset, method).trains_network else "project"
+        return self.output_of(f"{rule}.codes", dataset=dataset, method=method, seed=seed)
 
-    def _unfit(self, dataset: str, descriptor: str) -> str:
-        facts, recipe = self.datasets[dataset], self.descriptor(descriptor)
-        if recipe.needs_surface and facts.points:
-            return "it needs a surface, and these are point clouds"
-        return (
-            "it needs upright shapes, and the data set declares no `up` axis"
-            if recipe.needs_up and not facts.up
-            else ""
-        )
-
-    def _embedding_path(self, dataset: str, method: str) -> str:
-        return f"results/{dataset}/embeddings/{self._owner[method]}.h5"
-
-    def _reduction(self, method: Method) -> dict[str, Any]:
-        return self.catalogue.reduction(method) | {"corpus_size": method.corpus_size}
+    def _shared_step(self, method: str) -> str:
+        recipe, spec = self.catalogue.recipe(method), self.catalogue.resolve(method, CollectionKind())
+        if isinstance(recipe, LabelledRecipe):
+            return digest(recipe.model_dump(exclude={"code", "departures"}))
+        if isinstance(recipe, PaperRecipe) and isinstance(spec, MapSpec | NetworkSpec):
+            return digest([recipe.descriptor, recipe.corpus, spec.embedding, spec.needs_labels])
+        return method

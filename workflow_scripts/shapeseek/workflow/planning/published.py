@@ -1,17 +1,19 @@
 """The figures that the two papers print, by method."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from shapeseek.retrievers.recipes.wang import REDUCERS, TABLE_1
+from shapeseek.workflow.table_rows import Row
 
 
 def _rows(
     dataset: str, measures: tuple[str, ...], rows: Mapping[str, tuple[float, ...]], prefix: str = "paper"
-) -> dict[str, dict[str, Any]]:
+) -> dict[str, Row]:
     return {
-        method: {f"{prefix}_dataset": dataset}
-        | {f"{prefix}_{name}": x for name, x in zip(measures, values, strict=True)}
+        method: {
+            f"{prefix}_dataset": dataset,
+            **dict(zip((f"{prefix}_{name}" for name in measures), values, strict=True)),
+        }
         for method, values in rows.items()
     }
 
@@ -74,7 +76,7 @@ for _method, _cad in _rows("shrec2007_cad", _GRADED, _KOBAYASHI_TABLE_1B, "paper
 
 _DATASET_OF = {"CSD": "modelnet40", "Fourier": "modelnet40", "shapeDNA": "shrec15"}
 
-SETTINGS = {
+SETTINGS: dict[str, Row] = {
     method: {"paper_dataset": _DATASET_OF[method.split("-")[0]]}
     | {f"paper_{name}": round(x, 5) for name, x in values.items()}
     for method, values in TABLE_1.items()
@@ -85,7 +87,7 @@ _WANG_TABLE_2 = {
     "CSD": [(759.46, 4.63), (0.36, 4.62), (14.58, 3.82), (2266.56, 5.34)],
     "shapeDNA": [(0.65, 0.04), (0.06, 0.04), (0.10, 0.04), (12.08, 0.04)],
 }
-REDUCTION_TIMES = {
+REDUCTION_TIMES: dict[str, Row] = {
     f"{name}-{reducer}": {"paper_dataset": _DATASET_OF[name], "paper_reducer_s": first, "paper_attraction_s": second}
     for name, row in _WANG_TABLE_2.items()
     for reducer, (first, second) in zip(REDUCERS, row, strict=True)

@@ -1,11 +1,11 @@
-"""What jobs ask for on their first try: about three times what was measured, as a cluster ends those that take more."""
+"""What jobs request on their first try: about three times what was measured, as a cluster ends those that take more."""
 
-from shapeseek.retrievers.recipes.schema import Labelled
+from shapeseek.reduction.table import MOST_PAIRED_SHAPES
+from shapeseek.retrievers.specs import LabelledSpec
 from shapeseek.workflow.planning.stages import Stages
 
 _BASE_MB = 1000  # Python with its libraries, or one worker on a mesh of a million faces
 _BYTES_PER_PAIR = 16  # distances in float32, and a float64 matrix or two float32 ones made from them
-_MOST_PAIRED = 30_000  # shapes; no reducer holds the pairs of more
 _BYTES_PER_SHAPE = 8 * 4096 * 4  # a few copies of the longest built-in descriptor
 _BASE_MINUTES = 15  # includes compiling the kernels
 # CPU seconds for a typical shape; views in float32, and the spectrum where a mesh must be rebuilt.
@@ -25,18 +25,20 @@ class Resources:
     def memory(self, dataset: str, *others: str, pairs: bool = False, **_: str) -> int:
         """For a job that holds these data sets' descriptors and, with `pairs`, matrices over all pairs of them."""
         shapes = sum(map(self._datasets.size, {dataset, *others}))
-        return (
-            _BASE_MB + (shapes * _BYTES_PER_SHAPE + pairs * min(shapes, _MOST_PAIRED) ** 2 * _BYTES_PER_PAIR) // 10**6
-        )
+        paired = min(shapes, MOST_PAIRED_SHAPES) if pairs else 0
+        return _BASE_MB + (shapes * _BYTES_PER_SHAPE + paired**2 * _BYTES_PER_PAIR) // 10**6
 
     def pairs_memory(self, dataset: str, **_: str) -> int:
+        """For a job that holds matrices over all pairs of the data set's shapes."""
         return self.memory(dataset, pairs=True)
 
     def learning_memory(self, dataset: str, method: str) -> int:
-        learns = getattr(self._stages.recipe(method), "reducer", None) is not None
-        return self.memory(dataset, *(self._stages.corpus(dataset, method) if learns else ()), pairs=learns)
+        """For a job that may run a reducer on the method's corpus."""
+        corpus = self._stages.corpus(dataset, method)
+        return self.memory(dataset, *corpus, pairs=bool(corpus))
 
     def index_memory(self, dataset: str, **_: str) -> int:
+        """For fitting an index, which reads its descriptors a block at a time."""
         return 4 * _BASE_MB + self._datasets.size(dataset) // 100
 
     def minutes(self, dataset: str, **_: str) -> int:
@@ -45,14 +47,19 @@ class Resources:
         return _minutes(0.02 * shapes + _SECONDS_A_PAIR * min(shapes, 100_000) ** 2)
 
     def extraction_minutes(self, dataset: str, shards: str, threads: int, descriptor: str = "views", **_: str) -> int:
-        """One mesh may also run into the time limit."""
+        """For describing one shard, in which one mesh may also run into the time limit."""
         seconds = _SECONDS_A_SHAPE.get(descriptor.removesuffix(".test"), _OTHER_SECONDS) * self._datasets.size(dataset)
         return _minutes(seconds / int(shards) / threads) + round(self._stages.config.shape_timeout / 60)
 
+    def overlap_minutes(self, dataset: str, source: str) -> int:
+        """For reading the shapes of two data sets."""
+        return _minutes(_OTHER_SECONDS * (self._datasets.size(dataset) + self._datasets.size(source)))
+
     def training_minutes(self, dataset: str, method: str, **_: str) -> int:
-        recipe = self._stages.recipe(method)
-        step = _CLASSIFIER_SECONDS_A_STEP if isinstance(recipe, Labelled) else _SECONDS_A_STEP
-        steps = self._stages.is_trained(method) * (getattr(recipe, "steps", None) or _USUAL_STEPS)
+        """For a job that trains the method's networks, if it has any."""
+        spec = self._stages.spec(dataset, method)
+        step = _CLASSIFIER_SECONDS_A_STEP if isinstance(spec, LabelledSpec) else _SECONDS_A_STEP
+        steps = spec.trains_network * (getattr(spec, "steps", None) or _USUAL_STEPS)
         return self.minutes(dataset) + round(_MARGIN * steps * step / 60)
 
 

@@ -1,35 +1,41 @@
 """The jobs that make tables."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
+from shapeseek.core.arguments import require_known
 from shapeseek.core.errors import UserError
-from shapeseek.methods import published, wang
-from shapeseek.retrievers.recipes.schema import Adaptive, Method
+from shapeseek.reduction.table import function_of
+from shapeseek.retrievers.recipes import wang
+from shapeseek.retrievers.specs import LabelledSpec, MapSpec, NetworkSpec, UnlabelledSpec
+from shapeseek.workflow.planning import published
 from shapeseek.workflow.planning.config import DATASET_KEYS
-from shapeseek.workflow.planning.digest import code_digest
-from shapeseek.workflow.planning.stages import Job, Stages
+from shapeseek.workflow.planning.job import Job
+from shapeseek.workflow.planning.stages import Stages
 from shapeseek.workflow.planning.targets import TABLES
-from shapeseek.core.validation import require_known
-
-Row = dict[str, Any]
+from shapeseek.workflow.table_rows import NetworkRow, Row, ScoredSet, ScoreRow
 
 _INTRINSIC = {"shapedna", "heat"}
 _NOT_OURS = "published figures only: the winner of SHREC 2006 is not implemented"
+_WRITER = "tables.output:write_table"
 
 
 class Tables:
+    """Each public method that returns a `Job` takes the wildcards of a rule that makes tables."""
+
     def __init__(self, stages: Stages) -> None:
         self._stages, self._config = stages, stages.config
 
     def table(self, dataset: str, name: str) -> Job:
+        """Any table of `TABLES`."""
         require_known(name, TABLES, "table")
         if name == "table1":
-            return self._settings(dataset)
+            return self._network_table("settings:settings_table", dataset, published.SETTINGS, self._targets)
         if name == "table2":
-            return self._reduction_times(dataset)
+            function = "reduction_times:reduction_times"
+            return self._network_table(function, dataset, published.REDUCTION_TIMES, self._descriptors)
         if name == "table3":
-            return self._query_times(dataset)
+            return self._network_table("query_times:query_times", dataset, published.QUERY_TIMES, self._timed_files)
         if name == "leaderboard":
             return self._scores(self._contestants(dataset), graded=False, costs=True)
         if name == "adaptive_corpus_kind":
@@ -40,64 +46,54 @@ class Tables:
         return self._scores([(dataset, method) for method in methods], TABLES[name].graded)
 
     def scores(self, dataset: str, method: str) -> Job:
+        """The scores of one method."""
         return self._scores([(dataset, method)], graded=True)
 
     def shapes(self, dataset: str) -> Job:
-        datasets = self._stages.datasets
-        watched = [datasets.all_changes(dataset)]
-        return _job("shapes:shapes_table", datasets.arrival(dataset), watched=watched, layout=datasets.layout(dataset))
+        """The list of a data set's shapes."""
+        layout, changes = self._stages.datasets.layout(dataset), self._stages.datasets.all_changes(dataset)
+        return Job("tables.shapes:shapes_table", {"layout": layout}, watched=[changes], writer=_WRITER)
 
-    def dataset_for(self, rigid: str, descriptor: str) -> str:
-        """Wang et al. run shapeDNA on the non-rigid set, and the others on the rigid one."""
-        return self._config.nonrigid_dataset if descriptor.startswith("shapeDNA") else rigid
+    def dataset_for(self, rigid: str, method: str) -> str:
+        """The data set on which Wang et al. run a method: the non-rigid one for shapeDNA, and else the rigid one."""
+        return self._config.nonrigid_dataset if method.startswith("shapeDNA") else rigid
+
+    def why_not_applicable(self, dataset: str, method: str) -> str:
+        """Why a method has no scores on a data set, or nothing if it has."""
+        return self._stages.why_not_applicable(dataset, self._stages.descriptor_names(dataset, method))
 
     def _scores(self, pairs: list[tuple[str, str]], graded: bool, costs: bool = False) -> Job:
-        rows = [self._score_row(dataset, method) for dataset, method in pairs]
-        sets, facts = self._stages.datasets, {}
+        rows, sets, scored = [self._score_row(*pair) for pair in pairs], self._stages.datasets, {}
         for name in dict.fromkeys(dataset for dataset, _ in pairs):
-            relevance = sets[name].relevance and str(sets.folder(name) / sets[name].relevance)
-            facts[name] = {"official": sets[name].shapes, "relevance": relevance, "queries": sets[name].queries}
-            facts[name]["generated"] = sets[name].generate is not None
-        files = [path for row in rows for path in row["codes"]]
-        watched, seeds = [sets.relevance_changes(name) for name in facts], self._config.seeds
-        return _job(
-            "scores:score_table",
-            files,
-            watched=watched,
-            rows=rows,
-            datasets=facts,
-            seeds=seeds,
-            graded=graded,
-            costs=costs,
-        )
+            relevance = sets.folder(name) / sets[name].relevance if sets[name].relevance else None
+            scored[name] = ScoredSet(sets[name].shapes, relevance, sets[name].queries, sets[name].generate is not None)
+        settings = {"rows": rows, "datasets": scored, "seeds": self._config.seeds, "graded": graded, "costs": costs}
+        files, watched = [path.as_posix() for row in rows for path in row.codes], map(sets.relevance_changes, scored)
+        return Job("tables.scores:score_table", settings, watched=list(watched), files=files, writer=_WRITER)
 
-    def _score_row(self, dataset: str, name: str) -> Row:
-        row: Row = {"dataset": dataset, "method": name, "codes": []} | published.SCORES.get(name, {})
+    def _score_row(self, dataset: str, name: str) -> ScoreRow:
+        cells: Row = {"dataset": dataset, "method": name, **published.SCORES.get(name, {})}
         if name == "Makadia":
-            return row | {"note": _NOT_OURS}
-        if reason := self._stages.obstacle(dataset, name):
-            return row | {"note": f"does not apply: {reason}"}
-        method = self._stages.recipe(name)
-        departures = [method.departures]
-        if not isinstance(method, Method):
-            row["settings"] = "inputs=" + "+".join(
-                dict.fromkeys(item.descriptor for item in self._stages.ingredients(dataset, name))
-            )
-            row["note"] = "adapts to the test shapes, without their labels" if isinstance(method, Adaptive) else None
-        elif method.uses_network:
-            row["settings"] = self._config.settings
-            if method.steps != wang.PAPER_STEPS:
+            return ScoreRow(dataset, cells | {"note": _NOT_OURS}, [])
+        if reason := self.why_not_applicable(dataset, name):
+            return ScoreRow(dataset, cells | {"note": f"does not apply: {reason}"}, [])
+        spec, departures = self._stages.spec(dataset, name), [self._stages.catalogue.recipe(name).departures]
+        if isinstance(spec, UnlabelledSpec | LabelledSpec):
+            cells["settings"] = "inputs=" + "+".join(dict.fromkeys(self._stages.descriptor_names(dataset, name)))
+            cells["note"] = None if spec.needs_labels else "adapts to the test shapes, without their labels"
+        elif isinstance(spec, NetworkSpec):
+            cells["settings"] = self._config.settings
+            if spec.steps != wang.PAPER_STEPS:
                 departures.append("not 30,000 steps")
-            if method.attraction and None in (method.sigma, method.scale):
+            if spec.targets.attraction and None in (spec.targets.sigma, spec.targets.scale):
                 departures.append("σ and scale from the data")
-        elif method.reducer and (method.corpus != ["self"] or self._stages.datasets[dataset].queries):
-            corpus = self._stages.corpus(dataset, name)
-            row["corpus"] = " + ".join(
-                source if split == "all" else f"{source} ({split})" for source, split in corpus.items()
-            )
-            row["corpus_size"] = method.corpus_size
-        codes = [self._stages.codes_path(dataset, name, seed) for seed in self._config.seeds]
-        return row | {"codes": codes, "departures": "; ".join(filter(None, departures))}
+        elif isinstance(spec, MapSpec):
+            corpus, size = self._stages.corpus(dataset, name), spec.embedding.corpus_size
+            if size or list(corpus) != [dataset]:
+                sources = (source if split == "all" else f"{source} ({split})" for source, split in corpus.items())
+                cells |= {"corpus": " + ".join(sources), "corpus_size": size}
+        codes = [Path(self._stages.codes_path(dataset, name, seed)) for seed in self._config.seeds]
+        return ScoreRow(dataset, cells | {"departures": "; ".join(filter(None, departures))}, codes)
 
     def _contestants(self, rigid: str) -> list[tuple[str, str]]:
         """Each listed or user-made method on each listed data set that it suits."""
@@ -110,17 +106,11 @@ class Tables:
         return pairs
 
     def _suits(self, dataset: str, method: str) -> bool:
-        facts, names = (
-            self._stages.datasets[dataset],
-            {item.descriptor for item in self._stages.ingredients(dataset, method)},
-        )
-        can_learn = facts.shared_classes and not facts.queries
-        is_misplaced = bool(names & _INTRINSIC) and facts.kind == "rigid"  # soup would take seconds a mesh
-        return not (
-            self._stages.obstacle(dataset, method)
-            or is_misplaced
-            or (self._stages.is_trained(method) and not can_learn)
-        )
+        declared, names = self._stages.datasets[dataset], self._stages.descriptor_names(dataset, method)
+        can_learn = declared.shared_classes and not declared.queries
+        is_misplaced = bool(_INTRINSIC & set(names)) and declared.kind == "rigid"  # soup would take seconds a mesh
+        lacks_classes = self._stages.spec(dataset, method).trains_network and not can_learn
+        return not (self.why_not_applicable(dataset, method) or is_misplaced or lacks_classes)
 
     def _corpus_kinds(self, generic: str) -> list[tuple[str, str]]:
         if not self._config.extra_corpus:
@@ -128,47 +118,33 @@ class Tables:
         methods = ("MR-SPRH-K", "LLE-MR-SPRH-C-generic", "LLE-MR-SPRH-C-extra")
         return [(dataset, method) for dataset in (generic, self._config.extra_corpus[0]) for method in methods]
 
-    def _wang_rows(self, rigid: str, figures: dict[str, Row]) -> tuple[list[Row], list[Row]]:
-        """A row for each method, and those among them that apply."""
-        rows = [{"dataset": self.dataset_for(rigid, name), "method": name} | figures[name] for name in figures]
-        for row in rows:
-            if reason := self._stages.obstacle(row["dataset"], row["method"]):
-                row["note"] = f"does not apply: {reason}"
-        return rows, [row for row in rows if "note" not in row]
+    def _network_table(
+        self, function: str, rigid: str, figures: Mapping[str, Row], files_of: Callable[[str, str], dict[str, str]]
+    ) -> Job:
+        """Table 1, 2 or 3, with a row for each method that has published `figures`."""
+        rows = []
+        for method, cells in figures.items():
+            dataset = self.dataset_for(rigid, method)
+            cells = {"dataset": dataset, "method": method, **cells}
+            if reason := self.why_not_applicable(dataset, method):
+                cells["note"] = f"does not apply: {reason}"
+            files = {} if reason else {name: Path(path) for name, path in files_of(dataset, method).items()}
+            rows.append(NetworkRow(cells, files, self._stages.network_spec(dataset, method)))
+        reducers = [function_of(row.spec.embedding.reducer) for row in rows]
+        paths = [path.as_posix() for row in rows for path in row.files.values()]
+        return Job(f"tables.{function}", {"rows": rows}, reducers, files=paths, writer=_WRITER)
 
-    def _settings(self, rigid: str) -> Job:
-        rows, live = self._wang_rows(rigid, published.SETTINGS)
-        for row in live:
-            row["targets"] = self._stages.targets_path(row["dataset"], row["method"])
-        return _job("settings:settings_table", [row["targets"] for row in live], rows=rows)
+    def _targets(self, dataset: str, method: str) -> dict[str, str]:
+        return {"targets": self._stages.output_of("refine.targets", dataset=dataset, method=method)}
 
-    def _reduction_times(self, rigid: str) -> Job:
-        rows, live = self._wang_rows(rigid, published.REDUCTION_TIMES)
-        for row in live:
-            pair = row["dataset"], row["method"]
-            row["descriptors"] = self._stages.descriptors_path(*pair)
-            row |= {"embedding": self._stages.embed(*pair).call, "targets": self._stages.refine(*pair).call}
-        reducers = [row["embedding"]["function"] for row in live]
-        return _job("reduction_times:reduction_times", [row["descriptors"] for row in live], *reducers, rows=rows)
+    def _descriptors(self, dataset: str, method: str) -> dict[str, str]:
+        name = self._stages.store_names(dataset, method)[0]
+        return {"descriptors": self._stages.output_of("merge.store", dataset=dataset, descriptor=name)}
 
-    def _query_times(self, rigid: str) -> Job:
-        rows, live = self._wang_rows(rigid, published.QUERY_TIMES)
+    def _timed_files(self, dataset: str, method: str) -> dict[str, str]:
         stages, seed = self._stages, self._config.seeds[0]
-        files: list[str] = []
-        for row in live:
-            dataset, method = row["dataset"], row["method"]
-            paths = {
-                "short": stages.codes_path(dataset, method, seed),
-                "long": stages.codes_path(dataset, method.split("-")[0], seed),
-                "descriptors": stages.descriptors_path(dataset, method),
-                "checkpoint": stages.checkpoint_path(dataset, method, seed),
-            }
-            row |= paths
-            files += paths.values()
-        return _job("query_times:query_times", files, rows=rows)
-
-
-def _job(function: str, files: list[str], *other_functions: str, watched: Sequence[str] = (), **settings: Any) -> Job:
-    function = f"shapeseek.tables.{function}"
-    call = {"function": function, "settings": settings}
-    return Job({"files": sorted(set(files))}, call, code_digest("table", function, *other_functions), list(watched))
+        return self._descriptors(dataset, method) | {
+            "short": stages.codes_path(dataset, method, seed),
+            "long": stages.codes_path(dataset, method.split("-")[0], seed),
+            "checkpoint": stages.output_of("train.checkpoint", dataset=dataset, method=method, seed=seed),
+        }

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from shapeseek.methods import kobayashi, own, wang
+from shapeseek.retrievers.recipes import kobayashi, own, wang
 
 
 @dataclass(frozen=True)
 class Target:
+    """A table or a figure."""
+
     dataset_key: str  # the key of the config that names its data set, or "demo"
     title: str
     caption: str

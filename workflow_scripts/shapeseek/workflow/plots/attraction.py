@@ -6,16 +6,17 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from shapeseek.reduction.attraction import Refinement, repulsion_weight
+from shapeseek.storage.store import read_store
 from shapeseek.workflow.plots.classes import class_legend, scatter_classes
 from shapeseek.workflow.plots.style import COLOURS, LINES, PAGE_WIDTH
-from shapeseek.storage.store import read_store
 
 _STEPS = (0, 1, 2, 4, 8)
 _SIGMAS = (0.05, 0.1, 0.2, 0.3)
 
 
-def iterations(targets: str, title: str) -> Figure:
-    store = read_store(Path(targets), "targets")
+def iterations(targets: Path, title: str) -> Figure:
+    """Figure 2: the training shapes after some steps, and after the last."""
+    store = read_store(targets, "targets")
     refinement = Refinement(store.classes, **store.extras)
     figure = Figure(figsize=(PAGE_WIDTH, 5.2 + 0.02 * min(store.classes.max(), 64)))
     steps = [*(min(step, refinement.steps) for step in _STEPS), refinement.steps]
@@ -31,6 +32,7 @@ def iterations(targets: str, title: str) -> Figure:
 
 
 def forces() -> Figure:
+    """Figure 4: the repulsive force against distance."""
     figure = Figure(figsize=(PAGE_WIDTH * 0.6, 2.8))
     axes, distances = figure.subplots(), np.linspace(0, 1.2, 400)
     for sigma, colour, line in zip(_SIGMAS, COLOURS, LINES, strict=False):

@@ -13,7 +13,7 @@ _LAYERS = 6
 
 
 def scatter_classes(axes: Axes, points: Array, classes: Array, size: float) -> None:
-    """Drawn in interleaved layers, so that the last class does not bury the others."""
+    """Draw points (n, 2) of classes (n,) in interleaved layers, so that the last class does not bury the others."""
     for layer in range(_LAYERS):
         for number in range(classes.max() + 1):
             own = points[classes == number][layer::_LAYERS]
@@ -22,6 +22,7 @@ def scatter_classes(axes: Axes, points: Array, classes: Array, size: float) -> N
 
 
 def class_legend(figure: Figure | SubFigure, labels: Array, columns: int) -> None:
+    """Name the classes of these labels (n,) below the figure, unless there are too many to tell apart."""
     names = np.unique(labels)
     if len(names) <= _MOST_NAMED:
         handles = [Line2D([], [], linestyle="", markersize=5, **series_style(number)) for number in range(len(names))]

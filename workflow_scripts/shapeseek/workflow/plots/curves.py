@@ -8,20 +8,21 @@ from matplotlib.figure import Figure
 
 from shapeseek.evaluation.codes import princeton, read_scored_shapes
 from shapeseek.evaluation.princeton import RECALLS
-from shapeseek.workflow.plots.style import COLOURS, LINES, MARKERS, PAGE_WIDTH
 from shapeseek.storage.store import aligned
+from shapeseek.workflow.plots.style import COLOURS, LINES, MARKERS, PAGE_WIDTH
+from shapeseek.workflow.table_rows import Panel
 
 
-def precision_recall(panels: list[dict[str, Any]], seed: int) -> Figure:
-    """Each panel has a `title`, and the `codes` of each of its methods."""
+def precision_recall(panels: list[Panel], seed: int) -> Figure:
+    """One curve for each method of each panel. `seed` shuffles ties."""
     rows, columns = (2, 2) if len(panels) == 4 else (1, len(panels))
     figure = Figure(figsize=(PAGE_WIDTH, 2.8 * rows))
     for axes, panel in zip(figure.subplots(rows, columns, sharey=True, squeeze=False).flat, panels, strict=True):
-        stores = aligned([read_scored_shapes(Path(path)) for path in panel["codes"].values()])
-        for number, (name, store) in enumerate(zip(panel["codes"], stores, strict=True)):
+        stores = aligned([read_scored_shapes(path) for path in panel.codes.values()])
+        for number, (name, store) in enumerate(zip(panel.codes, stores, strict=True)):
             label = f"{name} ({store.values[0].size:,} numbers)"
             axes.plot(RECALLS, princeton(store, seed).curve(), label=label, **_line(number))
-        axes.set(title=panel["title"], xlabel="Recall", xlim=(0, 1.02), ylim=(0, 1.02))
+        axes.set(title=panel.title, xlabel="Recall", xlim=(0, 1.02), ylim=(0, 1.02))
         if axes.get_subplotspec().is_first_col():
             axes.set_ylabel("Precision")
         axes.grid(alpha=0.25)
@@ -29,7 +30,7 @@ def precision_recall(panels: list[dict[str, Any]], seed: int) -> Figure:
     return figure
 
 
-def corpus_sizes(table: str, series: list[str], baseline: str, title: str) -> Figure:
+def corpus_sizes(table: Path, series: list[str], baseline: str, title: str) -> Figure:
     """The rows `<series>-<size>` of a score table, above the level of one that learns nothing."""
     frame = pd.read_csv(table).set_index("method")
     figure = Figure(figsize=(PAGE_WIDTH * 0.7, 3.2))

@@ -1,5 +1,6 @@
 """Quality against the bytes stored for a shape."""
 
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,8 @@ from shapeseek.workflow.plots.style import COLOURS, MARKERS, PAGE_WIDTH
 _COLUMNS = 3
 
 
-def quality_against_bytes(table: str) -> Figure:
+def quality_against_bytes(table: Path) -> Figure:
+    """One panel for each data set of the leaderboard, with a mark for each method."""
     frame = pd.read_csv(table, dtype={"dataset": str})
     frame["quality"] = frame["FT"].fillna(frame["FT-HR"]) if "FT-HR" in frame else frame["FT"]
     styles: dict[str, dict[str, Any]] = {

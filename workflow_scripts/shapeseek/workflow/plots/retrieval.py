@@ -1,6 +1,5 @@
 """Queries and their results as rendered shapes: Wang et al.'s Figure 6, and the demo's picture."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,41 +9,43 @@ from matplotlib.figure import Figure, SubFigure
 from shapeseek.datasets.listing import TEST, Layout, list_dataset
 from shapeseek.evaluation.codes import distances_between, read_scored_shapes
 from shapeseek.evaluation.ranking import rankings
-from shapeseek.meshes.reading import read_shape
 from shapeseek.geometry.rendering import render
+from shapeseek.meshes.reading import read_shape
+from shapeseek.storage.store import Store, aligned
 from shapeseek.workflow.plots.classes import class_legend, scatter_classes
 from shapeseek.workflow.plots.style import PAGE_WIDTH
-from shapeseek.storage.store import Store, aligned
+from shapeseek.workflow.table_rows import Panel
 
 _QUERY, _RIGHT, _WRONG = to_rgb("#56B4E9"), to_rgb("#F0B429"), to_rgb("#B0B0B0")
 _KEY = "Blue: the query. Yellow: a result of its class. Grey, marked ×: a result of another class."
 
 
-def results(groups: list[dict[str, Any]], seed: int) -> Figure:
-    """A group has the `codes` of its methods, and its data set's `layout` and `up` axis. It shares one random query."""
-    rows = sum(len(group["codes"]) for group in groups)
+def results(panels: list[Panel], seed: int) -> Figure:
+    """Figure 6: one row of results for each method. The methods of a panel share one random query."""
+    rows = sum(len(panel.codes) for panel in panels)
     figure = Figure(figsize=(PAGE_WIDTH, 0.95 * rows + 0.3))
     grid, generator = iter(figure.subplots(rows, 9, squeeze=False)), np.random.default_rng(seed)
-    for group in groups:
-        stores = aligned([read_scored_shapes(Path(path)) for path in group["codes"].values()])
+    for panel in panels:
+        stores = aligned([read_scored_shapes(path) for path in panel.codes.values()])
         query = int(generator.integers(len(stores[0])))
-        for name, store in zip(group["codes"], stores, strict=True):
+        for name, store in zip(panel.codes, stores, strict=True):
             row = next(grid)
-            _draw_row(row, store, query, Layout.of(group["layout"]), group["up"], seed)
+            _draw_row(row, store, query, panel.layout, panel.up, seed)
             row[0].set_ylabel(name.replace("-", "-\n", 1))
     figure.supxlabel(_KEY, fontsize=8)
     return figure
 
 
-def overview(codes: str, layout: dict[str, Any], up: str, title: str, seed: int) -> Figure:
+def overview(panels: list[Panel], seed: int) -> Figure:
     """The test shapes at their two numbers, beside a query from each of several classes."""
-    test = read_scored_shapes(Path(codes)).part(TEST)
+    (panel,) = panels
+    test = read_scored_shapes(*panel.codes.values()).only(TEST)
     figure = Figure(figsize=(10, 4.9))
     plane, gallery = figure.subfigures(1, 2, width_ratios=(4, 5), squeeze=False)[0]
-    _draw_plane(plane, test, title)
+    _draw_plane(plane, test, panel.title)
     queries = np.unique(test.classes, return_index=True)[1][:5]
     for row, query in zip(gallery.subplots(len(queries), 6, squeeze=False), queries, strict=True):
-        _draw_row(row, test, query, Layout.of(layout), up, seed)
+        _draw_row(row, test, query, panel.layout, panel.up, seed)
     gallery.suptitle("Queries and their nearest shapes", fontsize=9)
     gallery.supxlabel(_KEY, fontsize=7)
     return figure

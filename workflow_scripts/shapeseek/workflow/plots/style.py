@@ -29,14 +29,15 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
-def save_figure(paths: list[Path], draw: Callable[..., Figure], settings: dict[str, Any]) -> None:
+def save_figure(paths: list[Path], draw: Callable[[], Figure]) -> None:
+    """Draw a figure in the shared style, and write it to each path in the format of its suffix."""
     with mpl.rc_context(_SETTINGS):
-        figure = draw(**settings)
+        figure = draw()
         for path in paths:
             with replacing(path) as temporary:
                 figure.savefig(temporary, dpi=250)
 
 
 def series_style(number: int) -> dict[str, Any]:
-    """A colour and a marker that differ from those of the 63 numbers around it."""
+    """Matplotlib's keywords for a colour and a marker that differ from those of the 63 numbers around this one."""
     return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number // len(COLOURS) % len(MARKERS)]}

@@ -4,21 +4,32 @@ import json
 import platform
 import shutil
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from shapeseek.core.version import __version__
 from shapeseek.storage.atomic import write_text
 from shapeseek.storage.spreadsheet import as_text
-from shapeseek.core.version import __version__
+from shapeseek.workflow.locations import IS_INSTALLED, WORKFLOW
+from shapeseek.workflow.table_rows import Row
 
-_LIBRARIES = {"numpy", "scipy", "numba", "torch", "opentsne", "trimesh", "h5py", "faiss-cpu", "snakemake"}
-
-Row = dict[str, Any]
+_LIBRARIES = {
+    "numpy",
+    "scipy",
+    "scikit-learn",
+    "numba",
+    "torch",
+    "opentsne",
+    "trimesh",
+    "h5py",
+    "faiss-cpu",
+    "snakemake",
+}
 
 
 @dataclass(frozen=True)
@@ -27,10 +38,12 @@ class Table:
 
     rows: list[Row]
     columns: list[str] = field(default_factory=list)  # these come first
-    notes: dict[str, Any] = field(default_factory=dict)  # for the provenance file
+    notes: dict[str, object] = field(default_factory=dict)  # for the provenance file
 
 
-def write_table(path: Path, provenance: Path, table: Table) -> None:
+def write_table(paths: list[Path], make: Callable[[], Table]) -> None:
+    """Write the table that `make` returns to the first path as CSV, and its provenance to the second."""
+    (path, provenance), table = paths, make()
     columns = dict.fromkeys([*table.columns, *(name for row in table.rows for name in row)])
     ordered = sorted(columns, key=lambda name: name.startswith("paper_"))
     # As objects, so that a count stays a whole number in a column with gaps.
@@ -42,10 +55,11 @@ def write_table(path: Path, provenance: Path, table: Table) -> None:
 
 
 def significant(value: float) -> float:
+    """The number rounded to three significant digits."""
     return float(f"{value:.3g}")
 
 
-def _environment() -> dict[str, Any]:
+def _environment() -> dict[str, object]:
     versions = {item.name.lower(): item.version for item in distributions() if (item.name or "").lower() in _LIBRARIES}
     return {
         "made": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -56,8 +70,7 @@ def _environment() -> dict[str, Any]:
 
 
 def _commit() -> str | None:
-    checkout = Path(__file__).parents[3]
-    if not (checkout / ".git").exists() or not shutil.which("git"):
+    if IS_INSTALLED or not (WORKFLOW / ".git").exists() or not shutil.which("git"):
         return None
     command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
-    return subprocess.run(command, cwd=checkout, capture_output=True, text=True, check=False).stdout.strip() or None
+    return subprocess.run(command, cwd=WORKFLOW, capture_output=True, text=True, check=False).stdout.strip() or None

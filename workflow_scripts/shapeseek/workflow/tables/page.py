@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from shapeseek.storage.atomic import write_text
+from shapeseek.workflow.table_rows import PageSection
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 80rem; margin: 2rem auto; padding: 0 1rem; color: #222 }
@@ -18,22 +19,21 @@ tbody tr:nth-child(even) { background: #f2f2f2 }
 _WORDY = ("settings", "departures", "note")
 
 
-def write_page(output: Path, items: list[dict[str, str]]) -> None:
-    """Each item has a `title`, a `caption` and the `path` of a CSV or PNG file."""
+def write_page(page: Path, items: list[PageSection]) -> None:
+    """The rule `page`."""
     sections = "".join(
-        f"<section><h2>{escape(item['title'])}</h2><p>{escape(item['caption'])}</p><div>{_content(item)}</div></section>\n"
+        f"<section><h2>{escape(item.title)}</h2><p>{escape(item.caption)}</p><div>{_content(item)}</div></section>\n"
         for item in items
     )
     head = '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>shapeseek results</title>'
     write_text(
-        output, f"{head}<style>{_STYLE}</style>\n<h1>shapeseek: the results of both papers</h1>\n{sections}</html>\n"
+        page, f"{head}<style>{_STYLE}</style>\n<h1>shapeseek: the results of both papers</h1>\n{sections}</html>\n"
     )
 
 
-def _content(item: dict[str, str]) -> str:
-    path = Path(item["path"])
-    if path.suffix == ".png":
-        picture = base64.b64encode(path.read_bytes()).decode()
-        return f'<img alt="{escape(item["title"])}" src="data:image/png;base64,{picture}">'
-    frame = pd.read_csv(path, dtype=str).dropna(axis=1, how="all").fillna("")
+def _content(item: PageSection) -> str:
+    if item.path.suffix == ".png":
+        picture = base64.b64encode(item.path.read_bytes()).decode()
+        return f'<img alt="{escape(item.title)}" src="data:image/png;base64,{picture}">'
+    frame = pd.read_csv(item.path, dtype=str).dropna(axis=1, how="all").fillna("")
     return frame[sorted(frame.columns, key=lambda name: name in _WORDY)].to_html(index=False, border=0)

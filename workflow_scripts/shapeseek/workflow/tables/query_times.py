@@ -4,43 +4,40 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import faiss
 import numpy as np
-import torch
 from threadpoolctl import threadpool_limits
 
 from shapeseek.core.arrays import Array
-from shapeseek.encoder.checkpoint import load_encoder
+from shapeseek.core.workers import own_process
 from shapeseek.search.distances import unit_rows
 from shapeseek.search.kdtree import CodeIndex
 from shapeseek.storage.store import read_store
-from shapeseek.workflow.tables.output import Row, Table, significant
+from shapeseek.workflow.table_rows import NetworkRow, Row
+from shapeseek.workflow.tables.output import Table, significant
 
 _QUERIES, _ENCODINGS, _RECALL_QUERIES = 10_000, 1_000, 500
 _K = 10
 _LINKS, _SEARCH_WIDTH = 16, 32  # of the HNSW graph
 
 
-def query_times(rows: list[Row]) -> Table:
-    """Each row has its `short` and `long` codes, `descriptors` and `checkpoint`, unless it does not apply.
+def query_times(rows: list[NetworkRow]) -> Table:
+    """Each row that applies has the files "short" and "long" of codes, "descriptors" and "checkpoint".
 
-    Every query is a call of its own from Python, on one thread, against all shapes of the data set.
+    Every query is a call of its own from Python, on one thread, against all shapes of the data set. The searches run
+    in another process than the networks, because faiss and torch cannot share one on macOS.
     """
-    finished = []
-    torch.set_num_threads(1)
-    for row in map(dict, rows):
-        if "short" in row:
-            short, long, descriptors, checkpoint = (
-                Path(row.pop(key)) for key in ("short", "long", "descriptors", "checkpoint")
-            )
-            with threadpool_limits(1):
-                row |= _searches(short, long) | {"encode_ms": _encoding(descriptors, checkpoint)}
-        finished.append(row)
+    with own_process() as process:
+        for row in (row for row in rows if row.files):
+            row.cells.update(process.submit(_searches, row.files["short"], row.files["long"]).result())
+            row.cells["encode_ms"] = _encoding(row.files["descriptors"], row.files["checkpoint"])
     columns = ["dataset", "method", "shapes", "short_ms", "long_dims", "long_exact_ms", "long_hnsw_ms", "hnsw_recall"]
-    return Table(finished, [*columns, "encode_ms", "queries"])
+    return Table([row.cells for row in rows], [*columns, "encode_ms", "queries"])
 
 
 def _searches(short: Path, long: Path) -> Row:
+    import faiss
+
+    threadpool_limits(1)
     codes, store = read_store(short, "codes").values[:, 0].astype(np.float64), read_store(long, "codes")
     vectors = store.values.reshape(len(store), -1)
     vectors = np.ascontiguousarray(unit_rows(vectors) if store.settings["distance"] == "cosine" else vectors)
@@ -70,6 +67,9 @@ def _searches(short: Path, long: Path) -> Row:
 
 
 def _encoding(descriptors: Path, checkpoint: Path) -> float:
+    from shapeseek.encoder.checkpoint import load_encoder
+
+    threadpool_limits(1)
     return _mean_ms(load_encoder(checkpoint)[0].encode, read_store(descriptors, "descriptors").values, _ENCODINGS)
 
 

@@ -1,8 +1,5 @@
 """Tables of retrieval scores."""
 
-from pathlib import Path
-from typing import Any
-
 import numpy as np
 
 from shapeseek.datasets.listing import TEST
@@ -15,71 +12,46 @@ from shapeseek.evaluation.codes import (
 from shapeseek.evaluation.graded import GRADED_MEASURES
 from shapeseek.evaluation.princeton import MEASURES
 from shapeseek.storage.store import Store, aligned
-from shapeseek.workflow.tables.output import Row, Table, significant
+from shapeseek.workflow.table_rows import Row, ScoredSet, ScoreRow
+from shapeseek.workflow.tables.output import Table, significant
 
-_SETTINGS = (
-    "distance",
-    "sigma",
-    "k",
-    "scale",
-    "iterations",
-    "outliers",
-    "M",
-    "steps",
-    "rbf_spread",
-    "rbf_ridge",
-    "neighbours",
-    "diffusion",
-    "untrusted",
-    "shortlisted",
-)
+# Those of a store's settings that the column `settings` shows.
+_SETTINGS = ["distance", "sigma", "k", "scale", "iterations", "outliers", "M", "steps", "rbf_spread", "rbf_ridge"]
+_SETTINGS += ["neighbours", "diffusion", "untrusted", "shortlisted"]
 _COLUMNS = ["settings", "seed", "departures", "test_shapes", "training_shapes", "left_out", "missing", "note"]
 
 
 def score_table(
-    rows: list[Row], datasets: dict[str, Any], seeds: list[int], graded: bool, costs: bool = False
+    rows: list[ScoreRow], datasets: dict[str, ScoredSet], seeds: list[int], graded: bool, costs: bool = False
 ) -> Table:
-    """Each row names its `codes`: a file for each seed, or none if it does not apply. Its other keys are copied.
+    """Score each row on the shapes that all rows of its data set could describe.
 
-    `datasets` gives each set's `official` number of shapes, and its `relevance` file and `queries` if it has them.
+    `graded` adds the measures of SHREC 2006, and `costs` the bytes and seconds that a shape takes.
     """
-    finished: dict[int, Row] = {}
     left_out: dict[str, dict[str, str]] = {}
     devices: set[str] = set()
     for name, dataset in datasets.items():
-        own = {number: row for number, row in enumerate(rows) if row["dataset"] == name}
-        paths = sorted({path for row in own.values() for path in row["codes"]})
-        loaded = [read_scored_shapes(Path(path)) for path in paths]
+        own = [row for row in rows if row.dataset == name and row.codes]
+        paths = sorted({path for row in own for path in row.codes})
+        loaded = [read_scored_shapes(path) for path in paths]
         stores = dict(zip(paths, aligned(loaded), strict=True)) if paths else {}
         lost = left_out[name] = {shape: reason for store in loaded for shape, reason in store.left_out.items()}
         devices |= {store.settings.get("device", "cpu") for store in loaded}
-        for number, row in own.items():
-            finished[number] = {key: value for key, value in row.items() if key != "codes"}
-            if row["codes"]:
-                runs = [stores[path] for path in row["codes"]]
-                scores = [_scores(store, seed, graded, dataset, lost) for store, seed in zip(runs, seeds, strict=True)]
-                finished[number] |= _summary(scores) | _facts(runs[0], row, dataset["official"], len(lost))
-                finished[number]["seed"] = " ".join(map(str, seeds))
-                finished[number] |= _costs(runs[0]) | {"generated": dataset["generated"]} if costs else {}
-    measures = [*MEASURES, *(GRADED_MEASURES if graded or any(item["relevance"] for item in datasets.values()) else ())]
+        for row in own:
+            runs = [stores[path] for path in row.codes]
+            scores = [_scores(store, seed, graded, dataset, lost) for store, seed in zip(runs, seeds, strict=True)]
+            row.cells.update(_summary(scores) | _circumstances(runs[0], row.cells, dataset.official_size, len(lost)))
+            row.cells["seed"] = " ".join(map(str, seeds))
+            row.cells.update(_costs(runs[0]) | {"generated": dataset.generated} if costs else {})
+    measures = [*MEASURES, *(GRADED_MEASURES if graded or any(item.relevance for item in datasets.values()) else ())]
     spreads = [f"{name}_sd" for name in measures] if len(seeds) > 1 else []
-    columns = [
-        "dataset",
-        "method",
-        "dims",
-        *measures,
-        *spreads,
-        *(["bytes", "seconds", "generated"] if costs else []),
-        *_COLUMNS,
-    ]
-    return Table(
-        [finished[number] for number in range(len(rows))], columns, {"devices": sorted(devices), "left_out": left_out}
-    )
+    columns = ["dataset", "method", "dims", *measures, *spreads, *["bytes", "seconds", "generated"] * costs, *_COLUMNS]
+    return Table([row.cells for row in rows], columns, {"devices": sorted(devices), "left_out": left_out})
 
 
-def _scores(store: Store, seed: int, graded: bool, dataset: dict[str, Any], lost: dict[str, str]) -> dict[str, float]:
-    if dataset["relevance"]:
-        return graded_by_relevance(store, seed, Path(dataset["relevance"]), dataset["queries"], list(lost))
+def _scores(store: Store, seed: int, graded: bool, dataset: ScoredSet, lost: dict[str, str]) -> dict[str, float]:
+    if dataset.relevance:
+        return graded_by_relevance(store, seed, dataset.relevance, dataset.queries, list(lost))
     retrieval = princeton(store, seed)
     scores = retrieval.means() | (graded_by_classes(store, seed) if graded else {})
     if hidden := set(store.settings.get("hidden_classes", ())) & set(retrieval.labels):
@@ -104,16 +76,18 @@ def _summary(scores: list[dict[str, float]]) -> Row:
     return row
 
 
-def _facts(store: Store, row: Row, official: int | None, left_out: int) -> Row:
+def _circumstances(store: Store, row: Row, official: int | None, left_out: int) -> Row:
+    """The cells that say what a row ran with, and on which shapes."""
     used = store.settings
     values = used.get("reducer_settings", {}) | {name: used[name] for name in _SETTINGS if used.get(name) is not None}
     words = [f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}" for name, value in values.items()]
-    departures = [row.get("departures")]
-    if (row.get("corpus_size") or 0) > used.get("training_shapes", 0):
+    departures = [str(row.get("departures") or "")]
+    if int(row.get("corpus_size") or 0) > used.get("training_shapes", 0):
         departures.append(f"the corpus has only {used['training_shapes']} shapes")
-    return {
+    excluded = used.get("test_shapes_in_corpus")
+    return ({} if excluded is None else {"test_shapes_in_corpus": excluded}) | {
         "dims": int(np.prod(store.values.shape[1:])),
-        "settings": " ".join(filter(None, [row.get("settings"), *words])),
+        "settings": " ".join(filter(None, [str(row.get("settings") or ""), *words])),
         "departures": "; ".join(filter(None, departures)),
         "test_shapes": int(np.count_nonzero(store.split == TEST)),
         "training_shapes": used.get("training_shapes"),

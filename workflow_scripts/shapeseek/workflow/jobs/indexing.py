@@ -1,0 +1,20 @@
+"""The rule `index`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from shapeseek.core.machine import RunOptions
+from shapeseek.index.building import Build
+from shapeseek.index.collection import folder_entries
+from shapeseek.index.folder import writing
+from shapeseek.index.options import with_weights
+from shapeseek.index.settings import IndexSettings
+
+
+def join_shards(
+    place: Path, shards: list[Path], folder: Path, settings: IndexSettings, run: RunOptions, threads: int
+) -> None:
+    """Build the index of a folder at `place`, from the descriptions in the shards."""
+    with writing(place):
+        build = Build(place, None, folder.resolve(), with_weights(settings))
+        build.run(folder_entries(folder.resolve(), ()), replace(run, jobs=threads), shards=shards)

@@ -1,0 +1,22 @@
+"""The rule `select_code`: one of the four `labelled` codes, from the prediction that they share."""
+
+from pathlib import Path
+
+import numpy as np
+
+from shapeseek.retrievers.labelled import CODE_DISTANCES, cut_code
+from shapeseek.retrievers.specs import ClassifierCode
+from shapeseek.search.two_stage import TwoStageIndex
+from shapeseek.storage.store import read_store, write_store
+
+
+def select_code(codes: Path, predictions: Path, code: ClassifierCode) -> None:
+    """Write the codes. For two-stage search, record how many queries read all rows, and what share the others read."""
+    store = read_store(predictions, "codes")
+    values = cut_code(store.values, code)
+    store = store.with_values(values, distance=CODE_DISTANCES[code], bytes=values[0].nbytes)
+    if code == "two-stage":
+        search, trusted = TwoStageIndex(values[:, 0]), values[values[:, 0, 2] == 1, 0]
+        listed = np.mean([len(search.shortlist(row)) for row in trusted] or 0)
+        store.settings.update(untrusted=1 - len(trusted) / len(values), shortlisted=float(listed) / len(values))
+    write_store(codes, "codes", store)
