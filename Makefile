@@ -18,7 +18,7 @@ demo: install
 	@echo "The table is results/demo.csv, and the picture results/demo.png."
 
 test: install
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .
@@ -34,6 +34,11 @@ benchmark: install
 
 rehearse: install
 	$(BIN)/python benchmarks/rehearsal.py
+
+# The targets between them use every rule that the papers' results and an index need.
+docs/rules.svg: install Snakefile $(wildcard rules/*.smk)
+	$(BIN)/snakemake paper results/leaderboard.csv results/psb/indexes/unlabelled results/psb/matrices/CSD.matrix \
+		--rulegraph --config nonrigid_dataset=shrec11 | dot -Tsvg -Gconcentrate=true > $@
 
 check-conda check-slurm check-install: check-%: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" TORCH="$(TORCH)" checks/$*.sh

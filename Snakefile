@@ -11,6 +11,7 @@ report: "rules/captions/workflow.rst"
 
 include: "rules/common.smk"
 include: "rules/inputs.smk"
+include: "rules/template.smk"
 include: "rules/datasets.smk"
 include: "rules/descriptors.smk"
 include: "rules/learning.smk"

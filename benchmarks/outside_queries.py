@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.adaptive.model import adapted_codes
-from shapeseek.retrievers.recipes.own import recipes
-from shapeseek.retrievers.recipes.schema import Adaptive
+from shapeseek.retrievers.interface import FitOptions, family_of
+from shapeseek.retrievers.recipes.catalogue import CollectionKind, MethodCatalogue
+from shapeseek.retrievers.shapes import DescribedShapes
 from shapeseek.search.distances import code_distances
-from shapeseek.storage.codes import read_inputs
+from shapeseek.workflow.jobs.retrieval import read_inputs
 
 _FOLDS = 10
 
@@ -24,17 +24,19 @@ def main() -> None:
     parser.add_argument("results", type=Path, help="a data set's folder, once the method has run on it")
     parser.add_argument("--method", default="unlabelled")
     options = parser.parse_args()
-    recipe = Adaptive(**recipes()[options.method])
-    stores = read_inputs([options.results / f"descriptors/{item.descriptor}.test.h5" for item in recipe.ingredients])
-    ingredients, classes = [item.model_dump() for item in recipe.ingredients], stores[0].classes
+    spec = MethodCatalogue().resolve(options.method, CollectionKind())
+    stores = read_inputs([options.results / f"descriptors/{item.name}.test.h5" for item in spec.descriptors])
+    classes = stores[0].classes
     nearest: dict[str, list[float]] = {"plain": [], "re-ranked": []}
     first_tier: dict[str, list[float]] = {"plain": [], "re-ranked": []}
     for fold in range(_FOLDS):
         outside = np.arange(len(classes)) % _FOLDS == fold
         database, queries = ([store.values[chosen] for store in stores] for chosen in (~outside, outside))
-        items, asked = adapted_codes(ingredients, database, queries, recipe.neighbours, recipe.diffusion)
-        plain = code_distances(asked[:, :1], items[:, :1], "cosine")
-        for name, distances in (("plain", plain), ("re-ranked", code_distances(asked, items, "reranked"))):
+        shapes = DescribedShapes.of(stores[0].labels[~outside], database)
+        retriever = family_of(spec).fit(spec, shapes, shapes, FitOptions())
+        items, codes = retriever.arrays["codes"], retriever.encode(queries)
+        plain = code_distances(codes[:, :1], items[:, :1], "cosine")
+        for name, distances in (("plain", plain), ("re-ranked", code_distances(codes, items, "reranked"))):
             for hits in classes[~outside][np.argsort(distances)] == classes[outside, None]:
                 if hits.any():
                     nearest[name].append(hits[0])

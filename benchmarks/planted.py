@@ -18,9 +18,9 @@ from scipy.spatial.transform import Rotation
 from shapeseek import find_duplicates
 from shapeseek.datasets.files import shape_files
 from shapeseek.datasets.parts import PARTS, circle, extruded
+from shapeseek.geometry.moments import moments
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.laplacian import subdivided
-from shapeseek.geometry.moments import moments
 from shapeseek.meshes.reading import read_shape
 from shapeseek.meshes.shape import Shape
 

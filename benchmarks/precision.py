@@ -7,9 +7,9 @@ import time
 
 import torch
 
-from shapeseek.descriptors.table import DESCRIPTORS
-from shapeseek.descriptors.pretrained import model_folder
 from shapeseek.descriptors.dinov2 import VisionModel
+from shapeseek.descriptors.pretrained import model_folder
+from shapeseek.descriptors.table import DESCRIPTORS
 
 
 def main() -> None:

@@ -26,18 +26,16 @@ def reading(place: Place) -> Iterator[Row]:
         large = place.made(f"ring{ending}", save_ring, 250_000)
         inputs = {"30 PSB meshes": [small / f"{at}{ending}" for at in range(30)], "500,000 faces": [large]}
         for what, files in inputs.items():
-            ours, peer = (isolated(_read, files, is_ours) for is_ours in (True, False))
-            error = worst(np.divide(ours.answer, peer.answer) - 1)
-            target = 1 if name in ("STL", "PLY") else 3
-            yield Row(
-                f"Read and clean {name}, {what}",
-                "Python",
-                ours,
-                f"areas within {error:.0e}",
-                ("trimesh", peer),
-                target,
-                agrees=error < 1e-3,
-            )
+            # libigl is the fastest reader of OFF that we know of, and trimesh of the other formats.
+            library = "libigl" if name == "OFF" else "trimesh"
+            target = 1 if name in ("OFF", "STL", "PLY") else 3
+            for work, cleaned in {"Read and clean": True, **({"Only read": False} if name == "OFF" else {})}.items():
+                ours, peer = (isolated(_read, files, reader, cleaned) for reader in ("ours", library))
+                error = worst(np.divide(ours.answer, peer.answer) - 1)
+                answers = f"areas within {error:.0e}"
+                yield Row(
+                    f"{work} {name}, {what}", "Python", ours, answers, (library, peer), target, agrees=error < 1e-3
+                )
 
 
 def fields(place: Place) -> Iterator[Row]:
@@ -119,11 +117,24 @@ def _convert(folder: Path, files: list[Path]) -> None:
             save(read_shape(file), folder / f"{at}{ending}")
 
 
-def _read(files: list[Path], is_ours: bool) -> Run:
+def _read(files: list[Path], reader: str, cleaned: bool) -> Run:
     def by_us(file: Path) -> float:
+        from shapeseek.meshes.formats import off
         from shapeseek.meshes.reading import read_shape
 
-        return float(read_shape(file).areas.sum())
+        return float((read_shape(file) if cleaned else off.parse(file.read_bytes())).areas.sum())
+
+    def by_libigl(file: Path) -> float:
+        import igl
+
+        vertices, faces = igl.read_triangle_mesh(file)
+        if cleaned:
+            vertices, _, _, faces = igl.remove_duplicate_vertices(
+                vertices, faces, 1e-6 * np.ptp(vertices, axis=0).max()
+            )
+            faces = igl.unique_simplices(faces[igl.doublearea(vertices, faces) > 0])[0]
+            vertices, faces = igl.remove_unreferenced(vertices, faces)[:2]
+        return float(igl.doublearea(vertices, faces).sum() / 2)
 
     def by_trimesh(file: Path) -> float:
         import trimesh
@@ -133,7 +144,7 @@ def _read(files: list[Path], is_ours: bool) -> Run:
         mesh.remove_unreferenced_vertices()
         return float(mesh.area)
 
-    read = by_us if is_ours else by_trimesh
+    read = {"ours": by_us, "trimesh": by_trimesh, "libigl": by_libigl}[reader]
     read(files[0])
     return timed(lambda: [read(file) for file in files], 3 if len(files) > 1 else 1)
 

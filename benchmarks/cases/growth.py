@@ -102,7 +102,7 @@ def _open(path: Path) -> Run:
         from shapeseek import Index
 
         index = Index(path)
-        index.answer("", index.model.member(0), 10, None)
+        index.answer("", index.model.indexed_query(0), 10, None)
 
     return timed(first_answer)
 
@@ -110,55 +110,47 @@ def _open(path: Path) -> Run:
 def _search(path: Path) -> Run:
     """The queries are further mixtures, from outside the index."""
     from shapeseek import Index
-    from shapeseek.index.model import Probe
+    from shapeseek.index.model import Query
+    from shapeseek.retrievers.unlabelled import UnlabelledRetriever
     from shapeseek.search.distances import unit_rows
 
     index = Index(path)
-    model, database = index.model, index.model.fitted.coder.database(index.model.fitted)
-    queries, outsider = unit_rows(mixtures(model.codes[:2000, 0], 200, 1)), model.measures[0].copy()
-    outsider["vertices"] = 0
-    cosines = np.hstack(
-        [queries @ model.codes[at : at + 50_000, 0].T.astype(np.float32) for at in range(0, len(model), 50_000)]
-    )
-    exact = np.argpartition(-cosines, 10, axis=1)[:, :10]
-    recall = np.mean(
-        [
-            np.isin(rows, database.search.nearest(query, 210)[0][:10]).mean()
-            for query, rows in zip(queries, exact, strict=True)
-        ]
-    )
+    member, retriever = index.model.indexed_query(0), index.model.retriever
+    assert isinstance(retriever, UnlabelledRetriever)
+    search = retriever.search.proposer
+    assert search
+    vectors = retriever.arrays["codes"][:, 0]
+    queries = unit_rows(mixtures(vectors[:2000], 200, 1))
+    blocks = (vectors[at : at + 50_000].T.astype(np.float32) for at in range(0, len(vectors), 50_000))
+    exact = np.argpartition(-np.hstack([queries @ block for block in blocks]), 10, axis=1)[:, :10]
+    found = [np.isin(rows, search.nearest(query, 210)[0][:10]) for query, rows in zip(queries, exact, strict=True)]
     pending = iter(queries[:, None])
-    run = timed(
-        lambda: index.answer(
-            "", Probe(outsider, database.query_codes(next(pending))[0], model.arrays["sketches"][0]), 10, None
-        ),
-        200,
-    )
-    return Run(run.seconds, recall)
+
+    def answer() -> None:
+        code = retriever.encode_vectors(next(pending))[0]
+        index.answer("", Query(member.measures, code, member.vector, member.same_rows[:0]), 10, None)
+
+    return Run(timed(answer, 200).seconds, np.mean(found))
 
 
 def _classes(count: int) -> Run:
     from shapeseek.encoder.class_layout import class_layout
-    from shapeseek.labels.stage import refined
-    from shapeseek.storage.store import Store
+    from shapeseek.retrievers.specs import TargetSpec
+    from shapeseek.retrievers.targets import make_targets
 
     random, labels = np.random.default_rng(0), np.repeat(np.arange(count), 25)
     points = random.normal(size=(count, 2))[labels] + 0.2 * random.normal(size=(len(labels), 2))
-    store, doubts = Store(labels, labels, labels, points[:, None]), random.dirichlet([0.05] * count, len(labels))
-    settings = {"remove_outliers": False, "attraction": True, "scale": None, "sigma": None, "k": 12, "iterations": 200}
-    return Run(timed(lambda: (refined(store, **settings), class_layout(doubts))).seconds)  # type: ignore[arg-type]
+    doubts = random.dirichlet([0.05] * count, len(labels))
+    return Run(timed(lambda: (make_targets(TargetSpec(), points, labels), class_layout(doubts))).seconds)
 
 
 def _reduce(path: Path, count: int) -> Run:
     from sklearn.manifold import trustworthiness
 
-    from shapeseek.reduction.sample import Sample
-
     real, points = np.load(path)["values"].reshape(-1, 4096), np.empty((count, 4096), np.float32)
     for first in range(0, count, 5000):
         points[first : first + 5000] = mixtures(real, 5000, first)
-    sample = Sample(points)
-    run = timed(lambda: [learning.embedding(name, sample) for name in reversed(learning.REDUCERS)])
+    run = timed(lambda: [learning.embedding(name, points) for name in reversed(learning.REDUCERS)])
     return Run(run.seconds, trustworthiness(points[:2000], run.answer[0][:2000], n_neighbors=10))
 
 

@@ -82,21 +82,27 @@ def _stored_views(path: Path, files: list[Path]) -> Run:
     from shapeseek.index.descriptions import Descriptions
 
     with Descriptions.opened(path / "descriptions.sqlite") as known:
-        return Run(0, known.arrays(Index(path).settings.key("views"), [identify(file)[1] for file in files])[0])
+        return Run(
+            0,
+            known.arrays(Index(path).settings.for_meshes.descriptors[0].key, [identify(file)[1] for file in files])[0],
+        )
 
 
 def _peer_views(files: list[Path]) -> Run:
-    """Only the views, on all cores. The pose, the imports and the loading of the model are not timed."""
+    """Only the views, on all cores, at our precision. The pose, the imports and loading the model are not timed."""
     import open3d
     import torch
     from transformers import Dinov2Model
 
     from shapeseek.descriptors.table import DESCRIPTORS
-    from shapeseek.meshes.reading import read_shape
+    from shapeseek.encoder.precision import fastest_dtype
     from shapeseek.geometry.cameras import all_round_cameras, natural_pose
+    from shapeseek.meshes.reading import read_shape
 
     settings = DESCRIPTORS["views"].settings
-    model = Dinov2Model.from_pretrained(str(settings["model"]), revision=str(settings["revision"]))
+    model = Dinov2Model.from_pretrained(
+        str(settings["model"]), revision=str(settings["revision"]), dtype=fastest_dtype()
+    )
     mean, deviation = (torch.tensor(row)[:, None, None] for row in ([0.485, 0.456, 0.406], [0.229, 0.224, 0.225]))
     right, down = np.meshgrid(*[(np.arange(280) - 139.5) / (0.94 * 280)] * 2)
 
@@ -120,7 +126,8 @@ def _peer_views(files: list[Path]) -> Run:
             .float()
             .unbind(1)
         )
-        tokens = model(((0.7 * lit + 1 - 0.9 * covered)[:, None] - mean) / deviation).last_hidden_state
+        images = ((0.7 * lit + 1 - 0.9 * covered)[:, None] - mean) / deviation
+        tokens = model(images.to(model.dtype)).last_hidden_state.float()
         weights = torch.nn.functional.max_pool2d(covered, 14).flatten(1)[:, :, None] + 1e-3
         features = torch.hstack([tokens[:, 0], (weights * tokens[:, 1:]).sum(dim=1) / weights.sum(dim=1)])
         return torch.cat([features.mean(dim=0), features.amax(dim=0)]).numpy()

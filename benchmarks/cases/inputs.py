@@ -71,39 +71,35 @@ def mixed_index(folder: Path, real: Path, count: int) -> None:
     own = [source.catalogue.of_row(row)[0].digest for row in range(len(source))]
     pictures = source.pictures(range(len(source)))
     with Descriptions.opened(real / "descriptions.sqlite") as known:
-        values = {key: known.arrays(key, own)[0] for key in source.settings.keyed_calls()}
+        values = {key: known.arrays(key, own)[0] for key in source.settings.descriptors}
     with Descriptions.opened(folder / "index/descriptions.sqlite") as descriptions:
         for first in range(0, count, 1000):
-            facts = {key: mixtures(array, 1000, first) for key, array in values.items()}
-            facts[MEASURES_KEY] = distinct_measures(source.model.measures, 1000, first)
+            values_of = {key: mixtures(array, 1000, first) for key, array in values.items()}
+            values_of[MEASURES_KEY] = distinct_measures(source.model.sizes.measures, 1000, first)
             (folder / f"parts/{first}").mkdir(parents=True)
             for at in range(1000):
                 (file := folder / f"parts/{first}/{first + at}.off").write_text(f"OFF # {first + at}")
                 digest = identify(file)[1]
                 descriptions.add(digest, source.settings.picture_key, pictures[at % len(own)] or b"")
-                for key, array in facts.items():
+                for key, array in values_of.items():
                     descriptions.add(digest, key, np.asarray(array[at]))
     Index.build(folder / "parts", folder / "index")
 
 
 def joined_index(folder: Path, real: Path, fitted: Path, count: int) -> None:
     """An index without files or descriptions: mixtures of the real shapes' vectors, as `fitted` joins them."""
-    from shapeseek import Index
-    from shapeseek.adaptive.model import Database
-    from shapeseek.index.catalogue import write_catalogue
-    from shapeseek.index.coders.interface import Fitted
-    from shapeseek.index.collection import Entry
-    from shapeseek.index.descriptions import Descriptions
-    from shapeseek.index.fitting import write_model
-    from shapeseek.index.folder import sealed, write_manifest
-    from shapeseek.search.distances import unit_rows
+    from msgspec.structs import replace
 
-    source, model = Index(real), Index(fitted).model
-    own = [source.catalogue.of_row(row)[0].digest for row in range(len(source))]
-    with Descriptions.opened(real / "descriptions.sqlite") as known:
-        values = [
-            known.arrays(source.settings.key(item["descriptor"]), own)[0] for item in model.blueprint["ingredients"]
-        ]
+    from shapeseek import Index
+    from shapeseek.index.catalogue import write_catalogue
+    from shapeseek.index.descriptions import Descriptions
+    from shapeseek.index.entry import Entry
+    from shapeseek.index.manifest import Section, write_manifest
+    from shapeseek.index.sizes import Sizes
+    from shapeseek.retrievers.unlabelled import UnlabelledRetriever
+    from shapeseek.search.distances import unit_rows
+    from shapeseek.search.neighbours import CosineSearch
+    from shapeseek.storage.arrays import save_arrays
 
     def mixed(rows: Array, dtype: type) -> Array:
         whole: Array = np.empty((count, rows.shape[1]), dtype)
@@ -111,17 +107,22 @@ def joined_index(folder: Path, real: Path, fitted: Path, count: int) -> None:
             whole[first : first + 10_000] = unit_rows(mixtures(rows, 10_000, first))
         return whole
 
-    vectors = mixed(model.fitted.coder.encode(model.fitted, values)[:, 0], np.float32)
-    arrays = {name: array for name, array in model.arrays.items() if name.startswith(("mean", "projection"))}
-    arrays |= Database.fit(vectors, model.blueprint["neighbours"], model.blueprint["diffusion"]).arrays
-    del vectors
-    parts = {kind: folder / f"{kind}-{0:016}" for kind in ("model", "catalogue")}
-    marks = {"sketching": model.arrays["sketching"], "sketches": mixed(source.model.arrays["sketches"], np.float16)}
-    measures, shells = (
-        distinct_measures(source.model.measures, count, 0),
-        mixed(source.model.arrays["shells"], np.float16),
+    source, retriever = Index(real), Index(fitted).model.retriever
+    assert isinstance(retriever, UnlabelledRetriever)
+    own = [source.catalogue.of_row(row)[0].digest for row in range(len(source))]
+    with Descriptions.opened(real / "descriptions.sqlite") as known:
+        values = [known.arrays(spec.key, own)[0] for spec in retriever.spec.descriptors]
+    places = {kind: folder / f"{kind}-{0:016}" for kind in source.manifest.sections}
+    retriever.add_vectors(mixed(retriever.joined(values), np.float32), reranked=True)
+    retriever.save(places["model"])
+    model = source.model
+    save_arrays(places["sizes"], vars(Sizes.of(distinct_measures(model.sizes.measures, count, 0))))
+    shells, graded = (mixed(kind.arrays["vectors"], np.float16) for kind in (model.shells, model.closeness))
+    save_arrays(places["shells"], {"vectors": shells, "compressed": CosineSearch(shells).compressed})
+    save_arrays(places["closeness"], model.closeness.arrays | {"vectors": graded})
+    write_catalogue(
+        places["catalogue"], [Entry(f"{row}.off", "", own[row % len(own)], row=row) for row in range(count)]
     )
-    write_model(Fitted(model.blueprint, arrays, parts["model"]), measures, shells, marks)
-    write_catalogue(parts["catalogue"], [Entry(f"{row}.off", "", own[row % len(own)], row=row) for row in range(count)])
     shutil.copy(real / "descriptions.sqlite", folder)
-    write_manifest(folder, source.manifest | {"parts": {kind: sealed(part) for kind, part in parts.items()}})
+    sections = {kind: Section.of(place, source.manifest.sections[kind].descriptor) for kind, place in places.items()}
+    write_manifest(folder, replace(source.manifest, sections=sections))

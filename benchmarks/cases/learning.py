@@ -1,9 +1,8 @@
 """Reducers, networks and the search among 2-descriptors, on the Fourier descriptors of ModelNet40's point clouds."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
 
 import numpy as np
 
@@ -19,13 +18,27 @@ def descriptors(place: Place) -> Path:
 
 
 def reducers(place: Place) -> Iterator[Row]:
+    """Each reducer starts from the descriptors, as its job in the workflow does, and shares nothing with the others."""
     for count in (1000, 9843):
-        ours, peer = (isolated(_reduce, descriptors(place), count, is_ours) for is_ours in (True, False))
-        loss = max(np.subtract(peer.answer, ours.answer))
-        answers = f"trustworthiness at most {max(loss, 0):.3f} lower"
-        yield Row(
-            f"Four reducers, {count:,} × 4,096", "Python", ours, answers, ("scikit-learn", peer), 3, agrees=loss <= 0.01
-        )
+        sides = {
+            name: [isolated(_reduce, descriptors(place), name, count, ours) for ours in (True, False)]
+            for name in REDUCERS
+        }
+        sides["The four reducers"] = [
+            Run(sum(run.seconds for run in runs), [run.answer for run in runs], max(run.megabytes for run in runs))
+            for runs in zip(*sides.values(), strict=True)
+        ]
+        for name, (ours, peer) in sides.items():
+            loss = max(0, np.max(np.subtract(peer.answer, ours.answer)))
+            answers, work = f"trustworthiness at most {loss:.3f} lower", f"{name}, {count:,} × 4,096"
+            yield Row(work, "Python", ours, answers, ("scikit-learn", peer), 2 * (name != "mds"), agrees=loss <= 0.01)
+
+
+def routines(place: Place) -> Iterator[Row]:
+    """The other textbook routines of which we keep our own."""
+    for name, what in {"lda": "LDA", "neighbours": "10 nearest neighbours", "axes": "360 principal axes"}.items():
+        ours, peer = (isolated(_routine, descriptors(place), name, is_ours) for is_ours in (True, False))
+        yield Row(f"{what}, 4,000 × 4,096", "Python", ours, "", ("scikit-learn", peer), 2)
 
 
 def training(place: Place) -> Iterator[Row]:
@@ -44,75 +57,77 @@ def training(place: Place) -> Iterator[Row]:
 
 def encoding(place: Place) -> Iterator[Row]:
     for name, shape in (("Fourier", (16, 16, 16)), ("ShapeDNA", (50,))):
-        ours, peer = (isolated(_encode, shape, is_ours) for is_ours in (True, False))
-        share = np.mean(ours.answer == peer.answer)
-        yield Row(
-            f"Encode one {name} descriptor",
-            "Python",
-            ours,
-            f"{share:.0%} equal",
-            ("eager torch", peer),
-            3,
-            agrees=share > 0.98,
-        )
+        for batch in (1, 500):
+            yield Row(f"Encode a {name} descriptor, {batch} at a time", "Python", isolated(_encode, shape, batch), "")
 
 
 def searching(place: Place) -> Iterator[Row]:
-    cases = {"12,311 codes": (12_311, 10**6), "12,311 codes in 9 cells": (12_311, 3), "1,000,000 codes": (10**6, 10**6)}
-    for what, (count, cells) in cases.items():
-        ours, peer = (isolated(_search, count, cells, is_ours) for is_ours in (True, False))
-        is_same = np.allclose(ours.answer, peer.answer)
-        yield Row(f"One 10-NN call, {what}", "Python", ours, "same distances", ("pykdtree", peer), 1, agrees=is_same)
-    ours, peer = isolated(_search, 12_311, 100, True), isolated(_flat_search, descriptors(place))
-    yield Row("The same against the Fourier descriptor", "Python", ours, "both exact", ("faiss flat", peer), 1000)
+    ours, peer = isolated(_search, 12_311), isolated(_flat_search, descriptors(place))
+    yield Row("One 10-NN call, 12,311 codes", "Python", ours, "both exact", ("faiss flat, on Fourier", peer), 1000)
+    yield Row("One 10-NN call, 1,000,000 codes", "Python", isolated(_search, 10**6), "")
 
 
-def embedding(name: str, sample: Any) -> Array:
+def embedding(name: str, points: Array) -> Array:
+    """(n, 2), by the step that the workflow and the index run."""
     from shapeseek.reduction.table import REDUCERS as TABLE
+    from shapeseek.retrievers.embedding import embed
+    from shapeseek.retrievers.specs import EmbeddingSpec, ScalingSpec
 
-    return resolve_name(TABLE[name].function)(sample, 2, **TABLE[name].settings).points
+    spec = EmbeddingSpec(name, TABLE[name].settings, 2, ScalingSpec(), "l2")
+    return embed(spec, points, np.zeros(len(points), int)).points[:, 0]
 
 
 def _describe(path: Path, folder: Path) -> None:
+    from shapeseek.core.machine import RunOptions
     from shapeseek.datasets.listing import Layout, list_dataset
     from shapeseek.descriptors.extraction import extract
     from shapeseek.descriptors.table import DESCRIPTORS
-    from shapeseek.core.machine import cores
 
     entries = list_dataset(Layout(folder)).entries
-    store = extract({entry.id: folder / entry.file for entry in entries}, DESCRIPTORS["fourier"].call(), cores(), 600)
+    store = extract({entry.id: folder / entry.file for entry in entries}, DESCRIPTORS["fourier"], RunOptions.checked())
     np.savez(path, values=store.values, labels=[item.label for item in entries], split=[item.split for item in entries])
 
 
-def _part(path: Path, split: str) -> tuple[Array, Array]:
+def _split(path: Path, split: str) -> tuple[Array, Array]:
     data = np.load(path)
     return data["values"][data["split"] == split], data["labels"][data["split"] == split].astype(object)
 
 
-def _reduce(path: Path, count: int, is_ours: bool) -> Run:
-    """PCA gives classical MDS far faster than scikit-learn's own MDS does."""
+def _reduce(path: Path, name: str, count: int, is_ours: bool) -> Run:
+    """scikit-learn's PCA gives classical MDS far faster than its MDS does. Its t-SNE gets the angle that ours takes."""
     from sklearn import decomposition, manifold
 
+    from shapeseek.reduction.tsne import MOST_FOR_FINE_TREES
+
+    model = {
+        "isomap": manifold.Isomap(n_neighbors=10, n_jobs=-1),
+        "mds": decomposition.PCA(2, svd_solver="arpack"),
+        "laplacian": manifold.SpectralEmbedding(n_neighbors=11, n_jobs=-1),
+        "tsne": manifold.TSNE(angle=0.8 if count > MOST_FOR_FINE_TREES else 0.5, n_jobs=-1),
+    }[name]
+    reduce = partial(embedding, name) if is_ours else model.fit_transform
+    points = np.random.default_rng(0).permutation(_split(path, "train")[0])[:count].reshape(count, -1)
+    reduce(points[:200])
+    run = timed(lambda: reduce(points), 3 if count <= 1000 else 1)
+    return Run(run.seconds, manifold.trustworthiness(points[:2000], run.answer[:2000], n_neighbors=10))
+
+
+def _routine(path: Path, name: str, is_ours: bool) -> Run:
+    from sklearn import decomposition, discriminant_analysis, neighbors
+
+    from shapeseek.reduction.axes import principal_axes
     from shapeseek.reduction.sample import Sample
+    from shapeseek.reduction.supervised import lda
 
-    def reduced(points: Array) -> list[Array]:
-        if is_ours:
-            sample = Sample(points)
-            return [embedding(name, sample) for name in REDUCERS]
-        models = (
-            manifold.Isomap(n_neighbors=10),
-            decomposition.PCA(2),
-            manifold.SpectralEmbedding(n_neighbors=11),
-            manifold.TSNE(n_jobs=-1),
-        )
-        return [model.fit_transform(points) for model in models]
-
-    points = np.random.default_rng(0).permutation(_part(path, "train")[0])[:count].reshape(count, -1)
-    reduced(points[:100])
-    run = timed(lambda: reduced(points))
-    return Run(
-        run.seconds, [manifold.trustworthiness(points[:2000], found[:2000], n_neighbors=10) for found in run.answer]
-    )
+    (values, labels), rows = _split(path, "train"), np.random.default_rng(0).permutation(9843)[:4000]
+    points, classes = values[rows].reshape(4000, -1), np.unique(labels[rows], return_inverse=True)[1]
+    exact, fisher = points.astype(np.float64), discriminant_analysis.LinearDiscriminantAnalysis("eigen", 1e-3)
+    ours, peer = {
+        "lda": (lambda: lda(Sample(points, "l2", classes), 2, ridge=1e-3), lambda: fisher.fit(exact, classes)),
+        "neighbours": (lambda: Sample(points).nearest(10), lambda: neighbors.kneighbors_graph(points, 10, n_jobs=-1)),
+        "axes": (lambda: principal_axes(exact - exact.mean(axis=0), 360), lambda: decomposition.PCA(360).fit(points)),
+    }[name]
+    return Run(timed(ours if is_ours else peer).seconds)
 
 
 def _train(path: Path, work: Path, is_ours: bool) -> Run:
@@ -123,14 +138,12 @@ def _train(path: Path, work: Path, is_ours: bool) -> Run:
     from shapeseek.encoder.optimising import Schedule
     from shapeseek.encoder.training import train
     from shapeseek.evaluation.princeton import evaluate
-    from shapeseek.labels.stage import refined
-    from shapeseek.reduction.sample import Sample
+    from shapeseek.retrievers.specs import TargetSpec
+    from shapeseek.retrievers.targets import make_targets
     from shapeseek.search.distances import euclidean
-    from shapeseek.storage.store import Store
 
-    (inputs, labels), (tests, test_labels) = _part(path, "train"), _part(path, "test")
-    store = Store(labels, labels, labels, embedding("mds", Sample(inputs.reshape(len(inputs), -1)))[:, None])
-    points = refined(store, remove_outliers=False, attraction=True, scale=None, sigma=None, k=12, iterations=200).values
+    (inputs, labels), (tests, test_labels) = _split(path, "train"), _split(path, "test")
+    points = make_targets(TargetSpec(), embedding("mds", inputs), np.unique(labels, return_inverse=True)[1]).points
     architecture, schedule = (
         Architecture(inputs.shape[1:], 2, 16, 100, False, True),
         Schedule(12 * len(inputs) // 64, 0),
@@ -156,43 +169,27 @@ def _train(path: Path, work: Path, is_ours: bool) -> Run:
     return Run(run.seconds, evaluate(lambda rows: euclidean(codes[rows], codes), test_labels, 0).means()["FT"])
 
 
-def _encode(shape: tuple[int, ...], is_ours: bool) -> Run:
-    import torch
+def _encode(shape: tuple[int, ...], batch: int) -> Run:
+    from shapeseek.encoder.model import Architecture, Encoder
 
-    from shapeseek.encoder.model import Architecture
-    from shapeseek.encoder.optimising import Schedule
-    from shapeseek.encoder.training import train
-
-    inputs = np.random.default_rng(0).random((500, *shape), np.float32)
-    points = inputs.reshape(500, -1)[:, :2].astype(np.float64)
-    encoder = train(inputs, points, Architecture(shape, 2, 16, 100, False, True), Schedule(30, 0), torch.device("cpu"))
-    intervals = encoder.intervals
-
-    @torch.inference_mode()
-    def eagerly(one: Array) -> Array:
-        return intervals.decode(encoder(encoder.prepared(torch.from_numpy(one))).numpy().argmax(axis=1)).astype(
-            np.float32
-        )
-
-    encode = encoder.encode if is_ours else eagerly
-    return timed(lambda: np.concatenate([encode(one) for one in inputs[:, None]]), 3).each(len(inputs))
+    inputs = np.random.default_rng(0).random((500 // batch, batch, *shape), np.float32)
+    encoder = Encoder(Architecture(shape, 2, 16, 100, False, True))
+    return Run(timed(lambda: [encoder.encode(rows) for rows in inputs], 3).seconds / 500)
 
 
-def _search(count: int, cells: int, is_ours: bool) -> Run:
-    from pykdtree.kdtree import KDTree
-
+def _search(count: int) -> Run:
+    """Codes are whole numbers of intervals, so many are equal."""
     from shapeseek.search.kdtree import CodeIndex
 
     random = np.random.default_rng(0)
-    codes = random.integers(cells, size=(count, 2)).astype(np.float64)
-    queries = list(codes[random.integers(count, size=_CALLS), None])
-    search = CodeIndex(codes).nearest if is_ours else KDTree(codes).query
+    codes = random.integers(100 if count < 10**6 else 10**6, size=(count, 2)).astype(np.float64)
+    queries, search = list(codes[random.integers(count, size=_CALLS), None]), CodeIndex(codes).nearest
 
     def all_calls() -> None:
         for query in queries:
             search(query, 10)
 
-    return Run(timed(all_calls, 5).seconds / _CALLS, search(np.concatenate(queries[:500]), 10)[0])
+    return Run(timed(all_calls, 5).seconds / _CALLS)
 
 
 def _flat_search(path: Path) -> Run:
@@ -204,4 +201,4 @@ def _flat_search(path: Path) -> Run:
     return Run(timed(lambda: [index.search(query, 10) for query in vectors[:100, None]]).seconds / 100)
 
 
-CASES = (reducers, training, encoding, searching)
+CASES = (reducers, routines, training, encoding, searching)

@@ -36,7 +36,5 @@ def test_every_format_gives_the_same_shape_and_cleaning_is_final(tmp_path, seed)
 def test_invariance(name, seed):
     shape, other = random_shape(seed), random_shape(seed + 100)
     moved = Shape(shape.vertices * 7 + 3, shape.faces) if name == "fourier" else turned(shape, seed)
-    own, posed, different = (
-        begin(item, DESCRIPTORS[name], "cpu") for item in (shape, flipped(moved), other)
-    )
+    own, posed, different = (begin(item, DESCRIPTORS[name], "cpu") for item in (shape, flipped(moved), other))
     assert np.linalg.norm(own - posed) < 0.05 * np.linalg.norm(own - different)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.linalg import eigh, subspace_angles
 from scipy.sparse.csgraph import connected_components, dijkstra
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 from sklearn import datasets, decomposition, manifold, metrics
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
@@ -54,6 +54,13 @@ def test_isomap():
 def test_kernel_pca():
     expected = decomposition.KernelPCA(2, kernel="rbf", gamma=0.5 / np.mean(pdist(ROLL) ** 2)).fit_transform(ROLL)
     assert_same_up_to_signs(reduce("kernel-pca", ROLL).points, expected)
+
+
+def test_kernel_pca_under_another_distance():
+    distances = squareform(pdist(ROLL, "cityblock"))
+    kernel = np.exp(-(distances**2) / (2 * np.mean(pdist(ROLL, "cityblock") ** 2)))
+    expected = decomposition.KernelPCA(2, kernel="precomputed").fit_transform(kernel)
+    assert_same_up_to_signs(reduce("kernel-pca", ROLL, distance="l1").points, expected)
 
 
 def test_lle():

@@ -17,6 +17,7 @@ from shapeseek.storage.store import read_store
 INDEXES = {
     "formats-1": ["unlabelled-nonrigid", "CSD-MDS", "LLE-SR-D2-C"],
     "formats-1-folders": ["unlabelled", "labelled-two-stage", "PCA-SR-D2-C", "CSD"],
+    "formats-2": ["unlabelled", "CSD", "CSD-MDS", "LLE-SR-D2-C", "labelled-two-stage"],
 }
 
 

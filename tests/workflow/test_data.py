@@ -50,7 +50,7 @@ def test_downloaded_data_is_fetched_once_and_never_touched(checkout, server):
 
 
 def test_no_corpus_holds_a_test_shape(checkout):
-    """`other` holds two test shapes under other names, in another format and pose. `twin` is only declared to overlap."""
+    """`other` holds two test shapes under other names, one of them turned. `twin` is only declared to overlap."""
     generate(checkout / "data/things", classes=3, per_class=9)
     for name, classes in (("other", (5, 6)), ("twin", (7, 8))):
         for label, split, number in product(classes, ("train", "test"), (0, 1)):
@@ -123,7 +123,9 @@ def test_separate_queries_learn_from_the_extra_corpus(checkout):
     checkout.configure(shards=1, extra_corpus=["other"], datasets=datasets)
     checkout.run("results/track/scores/PCA-SR-SPRH-C.csv")
     row = pd.read_csv(checkout / "results/track/scores/PCA-SR-SPRH-C.csv").iloc[0]
-    assert row[["AP-HR", "test_shapes", "training_shapes", "corpus"]].tolist() == [100, 6, 12, "other"]
+    # The corpus has three of the track's own bottles: a query, and two shapes of the database.
+    assert row[["AP-HR", "test_shapes", "training_shapes", "test_shapes_in_corpus"]].tolist() == [100, 6, 9, 3]
+    assert row["corpus"] == "other"
 
 
 def test_jobs_are_held_to_the_machines_memory_and_one_gpu(checkout):

@@ -15,7 +15,7 @@ from shapeseek.retrievers.interface import load_retriever
 from shapeseek.storage.store import read_store
 
 STEPS = 80
-METHODS = ["CSD", "LLE-SR-SPRH-C", "CSD-Laplacian", "unlabelled", "labelled-two-stage"]
+METHODS = ["CSD", "LLE-SR-SPRH-C", "CSD-Laplacian", "unlabelled", "labelled-features"]
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def scored(shared_checkout, vision_model):
         rigid_dataset="things",
         datasets={"things": {}},
         descriptors={"own": {"file": "own.npy"}},
-        methods={name: {} for name in METHODS} | {"Own": {"descriptor": "own", "reducer": "mds"}},
+        methods={name: {} for name in [*METHODS, "labelled-2d"]} | {"Own": {"descriptor": "own", "reducer": "mds"}},
     )
     shared_checkout.run("results/variants.csv")
     return shared_checkout
@@ -59,7 +59,7 @@ def test_the_index_gives_the_distances_that_were_scored(scored, method, vision_m
     """
     folder, codes = scored / "data/things", codes_of(scored, method)
     options = {"exclude": "train" if method == "unlabelled" else "test"}
-    if method in ("CSD-Laplacian", "labelled-two-stage"):
+    if method in ("CSD-Laplacian", "labelled-features"):
         options = {"labels": {str(file.relative_to(folder)): file.parts[-3] for file in folder.glob("*/train/*")}}
     index = Index.build(folder, tmp_path / "index", method=method, model=vision_model, **options)
     queries = codes.only("test")
@@ -80,12 +80,12 @@ def test_the_index_gives_the_distances_that_were_scored(scored, method, vision_m
     np.testing.assert_array_equal(load_retriever(tmp_path / "saved").rank(code, 9), index.model.retriever.rank(code, 9))
 
 
-@pytest.mark.parametrize(("method", "owner"), [("CSD-Laplacian",) * 2, ("labelled-two-stage", "labelled-2d")])
-def test_a_checkpoint_alone_takes_a_mesh_to_its_code(scored, method, owner, tmp_path):
-    path = shutil.copy(scored / f"results/things/checkpoints/{owner}/seed0.safetensors", tmp_path)
+@pytest.mark.parametrize("method", ["CSD-Laplacian", "labelled-2d"])
+def test_a_checkpoint_alone_takes_a_mesh_to_its_code(scored, method, tmp_path):
+    path = shutil.copy(scored / f"results/things/checkpoints/{method}/seed0.safetensors", tmp_path)
     encoder, codes = load_encoder(path), codes_of(scored, method).only("test")
     found = [encoder.encode(str(scored / "data/things" / name)) for name in codes.ids[::3]]
-    np.testing.assert_allclose(found, codes.values[::3, 0, :2], atol=0.01)
+    np.testing.assert_allclose(found, codes.values[::3, 0], atol=0.01)
     assert encoder.classes == (sorted(set(codes.labels)) if "labelled" in method else [])
 
 
@@ -98,5 +98,5 @@ def test_a_checkpoint_of_imported_descriptors_takes_rows(scored):
 
 
 def test_the_labelled_codes_share_one_prediction(scored):
-    jobs = scored.planned(*(f"results/things/scores/labelled-{name}.csv" for name in ("2d", "class", "features")))
-    assert jobs == {"select_code": 3, "scores": 3}
+    jobs = scored.planned(*(f"results/things/scores/labelled-{name}.csv" for name in ("2d", "class", "two-stage")))
+    assert jobs == {"select_code": 2, "scores": 3}

@@ -67,8 +67,9 @@ def test_the_other_tables(built):
     assert (table(built, "table2")[["reducer_s", "attraction_s"]] > 0).all(axis=None)
     assert table(built, "table3")["long_dims"].tolist() == [7, 50, 4096]
     adaptive = table(built, "adaptive")
-    assert adaptive.loc[["LLE-MR-SPRH-C", "LLE-MR-SPRH-C-5000"], "training_shapes"].tolist() == [32, 50]
-    assert "only 50 shapes" in adaptive.loc["LLE-MR-SPRH-C-5000", "departures"]
+    assert adaptive.loc[["LLE-MR-SPRH-C", "LLE-MR-SPRH-C-5000"], "training_shapes"].tolist() == [32, 44]
+    assert adaptive.loc["LLE-MR-SPRH-C-5000", "test_shapes_in_corpus"] == 6  # both sets come from one generator
+    assert "only 44 shapes" in adaptive.loc["LLE-MR-SPRH-C-5000", "departures"]
     assert adaptive.loc[["MR-L0-SPRH-K", "MR-SPRH-K"], "dims"].tolist() == [625, 3750]
     assert adaptive["NDCG@25"].isna().tolist() == [False] * 8 + [True]
 

@@ -4,6 +4,7 @@ import argparse
 import glob
 import math
 import os
+from typing import Any
 
 from shapeseek.core.arguments import DEVICES, user_path
 
@@ -34,38 +35,18 @@ def percentage(text: str) -> float:
     return number / 100
 
 
-def add_jobs(parser: argparse.ArgumentParser) -> None:
-    """Declare `--jobs`."""
-    parser.add_argument("-j", "--jobs", type=positive, metavar="N", help="processes (default: one for each core)")
+def add_options(parser: argparse.ArgumentParser, *names: str) -> None:
+    """Declare some of the options that several commands share, by their long names."""
+    for name in names:
+        parser.add_argument(*["-j"] * (name == "jobs"), f"--{name}", **_SHARED[name])
 
 
-def add_timeout(parser: argparse.ArgumentParser) -> None:
-    """Declare `--timeout`."""
-    parser.add_argument("--timeout", type=positive, default=600, metavar="SECONDS", help="for each file (default: 600)")
-
-
-def add_device(parser: argparse.ArgumentParser) -> None:
-    """Declare `--device`."""
-    parser.add_argument("--device", choices=DEVICES, default="auto", help="for networks (default: auto)")
-
-
-def add_model(parser: argparse.ArgumentParser) -> None:
-    """Declare `--model`."""
-    parser.add_argument(
-        "--model", type=user_path, metavar="FOLDER", help="a copy of the pretrained model, instead of the download"
-    )
-
-
-def add_exclude(parser: argparse.ArgumentParser) -> None:
-    """Declare `--exclude`."""
-    parser.add_argument(
-        "--exclude",
-        action="append",
-        metavar="PATTERN",
-        help="skip such files or folders: old, '*.bak.stl'; may be repeated",
-    )
-
-
-def add_html(parser: argparse.ArgumentParser) -> None:
-    """Declare `--html`."""
-    parser.add_argument("--html", type=user_path, metavar="OUT.html", help="also write a page with pictures")
+_SHARED: dict[str, dict[str, Any]] = {  # argparse's keywords
+    "jobs": {"type": positive, "metavar": "N", "help": "processes (default: one for each core)"},
+    "timeout": {"type": positive, "default": 600, "metavar": "SECONDS", "help": "for each file (default: 600)"},
+    "device": {"choices": DEVICES, "default": "auto", "help": "for networks (default: auto)"},
+    "model": {"type": user_path, "metavar": "FOLDER", "help": "the pretrained model, instead of the download"},
+    "exclude": {"action": "append", "metavar": "PATTERN", "help": "skip such files or folders: old, '*.bak.stl'"},
+    "html": {"type": user_path, "metavar": "OUT.html", "help": "also write a page with pictures"},
+    "format": {"choices": ("table", "json", "csv"), "default": "table", "help": "default: table"},
+}

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from shapeseek.cli.arguments import add_device, add_jobs, add_timeout, expanded
+from shapeseek.cli.arguments import add_options, expanded
 from shapeseek.cli.output import complain
 from shapeseek.core.arguments import choice, user_path
 from shapeseek.core.errors import FileError, UserError
@@ -19,8 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting of the descriptor: count=20"
     )
-    for add in (add_jobs, add_timeout, add_device):
-        add(parser)
+    add_options(parser, "jobs", "timeout", "device")
 
 
 def run(options: argparse.Namespace) -> int:

@@ -3,8 +3,8 @@
 import argparse
 import json
 
-from shapeseek.cli.arguments import add_exclude, add_html, add_jobs, percentage
-from shapeseek.cli.output import add_format, show_columns, show_csv, size_cells
+from shapeseek.cli.arguments import add_options, percentage
+from shapeseek.cli.output import show_columns, show_csv, size_cells
 from shapeseek.core.arguments import user_path
 from shapeseek.core.units import UNITS
 
@@ -15,15 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("source", type=user_path, metavar="INDEX|FOLDER")
     parser.add_argument("--related", action="store_true", help="also group scaled, mirrored and decimated copies")
-    parser.add_argument(
-        "--tolerance",
-        type=percentage,
-        metavar="0.05%",
-        help="of a shape's diameter: the deviation that rounding may cause",
-    )
+    meaning = "of a shape's diameter: the deviation that rounding may cause"
+    parser.add_argument("--tolerance", type=percentage, metavar="0.05%", help=meaning)
     parser.add_argument("--units", type=str.lower, choices=UNITS, help="of files that declare none, such as STL")
-    for add in (add_exclude, add_html, add_format, add_jobs):
-        add(parser)
+    add_options(parser, "exclude", "html", "format", "jobs")
 
 
 def run(options: argparse.Namespace) -> int:

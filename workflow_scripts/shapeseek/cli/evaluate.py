@@ -2,7 +2,8 @@
 
 import argparse
 
-from shapeseek.cli.output import add_format, show
+from shapeseek.cli.arguments import add_options
+from shapeseek.cli.output import show
 from shapeseek.core.arguments import user_path
 from shapeseek.core.errors import FileError, UserError
 
@@ -10,18 +11,12 @@ from shapeseek.core.errors import FileError, UserError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("classes", type=user_path, metavar="CLASSES.cla")
-    parser.add_argument(
-        "matrix", type=user_path, metavar="DISTANCES.matrix", help="N × N float32, in the order of the .cla file"
-    )
-    parser.add_argument(
-        "--ties",
-        choices=("shuffle", "index"),
-        default="shuffle",
-        help="order equal distances by a new shuffle for each query (default), or by index as psbTable does",
-    )
+    parser.add_argument("matrix", type=user_path, metavar="DISTANCES.matrix", help="N × N float32, in the .cla's order")
+    meaning = "order equal distances by a new shuffle for each query (default), or by index as psbTable does"
+    parser.add_argument("--ties", choices=("shuffle", "index"), default="shuffle", help=meaning)
     parser.add_argument("--seed", type=int, default=0, help="of the shuffle (default: 0)")
     parser.add_argument("--graded", action="store_true", help="add the SHREC 2006 measures, graded by the class tree")
-    add_format(parser)
+    add_options(parser, "format")
 
 
 def run(options: argparse.Namespace) -> int:

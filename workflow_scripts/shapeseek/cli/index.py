@@ -2,7 +2,7 @@
 
 import argparse
 
-from shapeseek.cli.arguments import add_device, add_exclude, add_jobs, add_model, add_timeout
+from shapeseek.cli.arguments import add_options
 from shapeseek.core.arguments import user_path
 from shapeseek.core.units import UNITS
 
@@ -11,19 +11,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.epilog = "Run it again to read only what has changed. It remembers the options; `none` takes one back."
     parser.add_argument("folder", type=user_path, metavar="FOLDER")
-    parser.add_argument(
-        "-o", "--output", required=True, type=user_path, metavar="INDEX", help="the index, itself a folder"
-    )
+    parser.add_argument("-o", "--output", required=True, type=user_path, metavar="INDEX", help="itself a folder")
     parser.add_argument("--method", metavar="NAME", help="default: unlabelled; or MR-SPRH-K, Fourier-Isomap, …")
     parser.add_argument("--labels", metavar="folders|FILE.csv|FILE.cla", help="learn from these classes")
-    parser.add_argument(
-        "--up", type=str.lower, choices=("x", "y", "z", "none"), help="all shapes stand upright on this axis"
-    )
-    parser.add_argument(
-        "--units", type=str.lower, choices=(*UNITS, "none"), help="of files that declare none, such as STL"
-    )
-    for add in (add_exclude, add_jobs, add_timeout, add_model, add_device):
-        add(parser)
+    parser.add_argument("--up", type=str.lower, choices=(*"xyz", "none"), help="all shapes stand upright on this axis")
+    parser.add_argument("--units", type=str.lower, choices=(*UNITS, "none"), help="of files that declare none, as STL")
+    add_options(parser, "exclude", "jobs", "timeout", "model", "device")
 
 
 def run(options: argparse.Namespace) -> int:

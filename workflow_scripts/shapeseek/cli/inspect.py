@@ -2,7 +2,8 @@
 
 import argparse
 
-from shapeseek.cli.output import add_format, show
+from shapeseek.cli.arguments import add_options
+from shapeseek.cli.output import show
 from shapeseek.core.arguments import user_path
 from shapeseek.meshes.suffixes import SUFFIXES
 
@@ -10,7 +11,7 @@ from shapeseek.meshes.suffixes import SUFFIXES
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("file", type=user_path, metavar="FILE", help=" ".join(SUFFIXES))
-    add_format(parser)
+    add_options(parser, "format")
 
 
 def run(options: argparse.Namespace) -> int:

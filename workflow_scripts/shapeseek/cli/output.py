@@ -1,6 +1,5 @@
 """Results go to standard output, and messages to standard error."""
 
-import argparse
 import csv
 import json
 import sys
@@ -13,11 +12,6 @@ from shapeseek.storage.spreadsheet import as_text
 
 if TYPE_CHECKING:
     from shapeseek.geometry.measures import Size
-
-
-def add_format(parser: argparse.ArgumentParser) -> None:
-    """Declare `--format`."""
-    parser.add_argument("--format", choices=("table", "json", "csv"), default="table", help="default: table")
 
 
 def show(record: Mapping[str, object], style: str) -> None:

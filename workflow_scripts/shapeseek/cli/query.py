@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shapeseek.cli.arguments import add_device, add_html, add_jobs, add_model, expanded, percentage, positive
-from shapeseek.cli.output import add_format, complain, show_columns, show_csv, size_cells
+from shapeseek.cli.arguments import add_options, expanded, percentage, positive
+from shapeseek.cli.output import complain, show_columns, show_csv, size_cells
 from shapeseek.core.arguments import user_path
 from shapeseek.core.messages import printable
 from shapeseek.core.units import UNITS
@@ -28,8 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--size-within", type=percentage, metavar="10%", help="only shapes whose longest side is this near the query's"
     )
     parser.add_argument("--units", type=str.lower, choices=UNITS, help="of these files (default: as in the index)")
-    for add in (add_html, add_format, add_jobs, add_model, add_device):
-        add(parser)
+    add_options(parser, "html", "format", "jobs", "model", "device")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -40,13 +39,9 @@ def run(options: argparse.Namespace) -> int:
     if options.html:
         check_page_place(options.html)
     index = Index(options.index, model=options.model, device=options.device, jobs=options.jobs)
-    answers = index.query_many(
-        [file for name in expanded(options.files) for file in _files(name)],
-        options.k,
-        size_within=options.size_within,
-        units=options.units,
-        pictures=bool(options.html),
-    )
+    files = [file for name in expanded(options.files) for file in _files(name)]
+    filters = {"size_within": options.size_within, "units": options.units}
+    answers = index.query_many(files, options.k, **filters, pictures=bool(options.html))
     if options.format == "json":
         print(json.dumps([answer.record() for answer in answers]))
     elif options.format == "csv":
@@ -68,19 +63,11 @@ def _files(name: str) -> list[str]:
 
 
 def _csv_rows(answer: "Answer") -> list[list[object]]:
-    return [
-        [
-            answer.query,
-            rank,
-            item.path,
-            item.distance,
-            item.closeness,
-            *size_cells(item.size).values(),
-            item.label,
-            " | ".join(item.copies),
-        ]
-        for rank, item in enumerate(answer.matches, 1)
-    ]
+    rows: list[list[object]] = []
+    for rank, item in enumerate(answer.matches, 1):
+        size, copies = size_cells(item.size).values(), " | ".join(item.copies)
+        rows.append([answer.query, rank, item.path, item.distance, item.closeness, *size, item.label, copies])
+    return rows
 
 
 def _show_table(answer: "Answer") -> None:

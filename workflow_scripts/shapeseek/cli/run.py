@@ -21,9 +21,8 @@ def run(options: argparse.Namespace) -> int:
 
     from shapeseek.workflow.locations import WORKFLOW
 
-    words = [
-        part for word in options.passed_on for part in (word.split("=", 1) if word.startswith("--profile=") else [word])
-    ]
+    split = (word.split("=", 1) if word.startswith("--profile=") else [word] for word in options.passed_on)
+    words = [word for pieces in split for word in pieces]
     for at, word in enumerate(words[1:], 1):
         shipped = WORKFLOW / "profiles" / word.removeprefix("profiles/")
         if words[at - 1] == "--profile" and not Path(word).exists() and shipped.is_dir():

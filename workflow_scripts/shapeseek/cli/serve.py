@@ -2,7 +2,7 @@
 
 import argparse
 
-from shapeseek.cli.arguments import add_device, add_model, positive
+from shapeseek.cli.arguments import add_options, positive
 from shapeseek.core.arguments import user_path
 
 
@@ -11,16 +11,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("index", type=user_path, metavar="INDEX")
     parser.add_argument("--port", type=int, metavar="N", help="default: 8000, or the next that is free; 0 takes any")
     parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="to listen on (default: 127.0.0.1)")
-    parser.add_argument(
-        "--allow-host",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="another name under which browsers may reach it",
-    )
+    meaning = "another name under which browsers may reach it"
+    parser.add_argument("--allow-host", action="append", default=[], metavar="NAME", help=meaning)
     parser.add_argument("--max-upload", type=positive, default=1024, metavar="MB", help="default: 1024")
-    add_model(parser)
-    add_device(parser)
+    add_options(parser, "model", "device")
 
 
 def run(options: argparse.Namespace) -> int:

@@ -35,9 +35,8 @@ class Placement:
 
     def inverse(self) -> "Placement":
         """The placement that takes `fixed` into the frame of `moving`."""
-        return Placement(
-            self.fixed, self.moving, 1 / self.scale, self.rotation.T, -self.rotation @ self.shift / self.scale
-        )
+        shift = -self.rotation @ self.shift / self.scale
+        return Placement(self.fixed, self.moving, 1 / self.scale, self.rotation.T, shift)
 
     def gaps(self, points: Array) -> Array:
         """(n,): the distance from each point, once it is placed, to the fixed surface."""

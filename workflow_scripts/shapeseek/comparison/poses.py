@@ -85,9 +85,8 @@ def _turns(moving: Array, fixed: Array, axis: int) -> Array:
 
     def spectrum(points: Array) -> Array:
         angle = (np.arctan2(points[:, second], points[:, first]) / (2 * np.pi) % 1 * _ANGLES).astype(int) % _ANGLES
-        ring = np.minimum(np.hypot(points[:, first], points[:, second]) / reach * (_RINGS - 0.37), _RINGS - 1).astype(
-            int
-        )
+        radius = np.hypot(points[:, first], points[:, second]) / reach
+        ring = np.minimum(radius * (_RINGS - 0.37), _RINGS - 1).astype(int)
         layer = np.clip((points[:, axis] / height + 1) / 2 * _LAYERS, 0, _LAYERS - 1).astype(int)
         counts = np.bincount((ring * _LAYERS + layer) * _ANGLES + angle, minlength=_RINGS * _LAYERS * _ANGLES)
         return np.fft.rfft(counts.reshape(-1, _ANGLES))

@@ -76,9 +76,8 @@ class Surface:
         if self.shape.is_cloud:
             return self.vertices[:0]
         others = self.vertices[~self.facets.is_corner]
-        return np.vstack(
-            [self.sparse_samples, others, sum(self.shape.corners()) / 3, surface_points(self.shape, _SAMPLES)[0]]
-        )
+        centres = sum(self.shape.corners()) / 3
+        return np.vstack([self.sparse_samples, others, centres, surface_points(self.shape, _SAMPLES)[0]])
 
     @cached_property
     def facets(self) -> Facets:

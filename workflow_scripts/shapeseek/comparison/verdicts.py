@@ -85,13 +85,11 @@ def decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tole
     if coarse.facets.count <= _FEWER_FACETS * fine.facets.count:  # else it has only merged flat faces
         typical += is_loose * _LOOSE_MEAN * diameter + 1.5 * sag
     usual = max(_DEVIATION * diameter + 2 * coarse.sag.max() + 6 * sag, is_loose * _MOST_DEVIATION * diameter)
-    for guess in RotationSearch(coarse, fine, scale, rotations_from_axes(coarse, fine, mirrored)).best(
-        3, 2 * (_ROUGH_START + typical)
-    ):
+    search = RotationSearch(coarse, fine, scale, rotations_from_axes(coarse, fine, mirrored))
+    for guess in search.best(3, 2 * (_ROUGH_START + typical)):
         placed = guess.refined(coarse.sparse_samples, tolerance)
-        if (gap := placed.gaps(coarse.sparse_samples).mean()) > typical or _is_stretched(
-            placed, _STRETCH * diameter, 3 * sag
-        ):
+        gap = placed.gaps(coarse.sparse_samples).mean()
+        if gap > typical or _is_stretched(placed, _STRETCH * diameter, 3 * sag):
             continue
         # The mean distance misses small features, so the corners are checked too. Two televisions, for example, agree
         # over their screens, and only their corners show that their stands differ.

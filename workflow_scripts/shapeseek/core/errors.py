@@ -1,5 +1,7 @@
 """Errors that the user can correct. They are shown as one message, without a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -25,3 +27,13 @@ class FileError(UserError):
 
     def __str__(self) -> str:
         return f"{self.path}: {self.cause}"
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Around a block that reads a file: turn what is wrong with the file into a `FileError` that names it."""
+    try:
+        yield
+    except (ShapeError, OSError, UnicodeDecodeError) as error:
+        cause = 'not UTF-8 text; in a spreadsheet, save it as "CSV UTF-8"' if isinstance(error, UnicodeError) else error
+        raise FileError(path, getattr(error, "strerror", None) or str(cause)) from error

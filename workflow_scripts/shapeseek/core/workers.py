@@ -1,5 +1,6 @@
 """Work on many files in worker processes. A file that fails, crashes or hangs costs that file alone."""
 
+import operator
 import os
 import pickle
 import signal
@@ -8,10 +9,12 @@ import threading
 import traceback
 import types
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing import parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
+from multiprocessing.managers import BaseManager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -68,9 +71,8 @@ def in_workers(
     waiting = list(tasks)[::-1]
     running: dict[Future, tuple[str, int]] = {}
     room = memory_mb() * 10**6
-    pool = ProcessPool(
-        min(workers, len(tasks)), initializer=_start_worker, initargs=[pickle.dumps(shared)], context=_Context()
-    )
+    start = partial(_start_worker, pickle.dumps(shared))
+    pool = ProcessPool(min(workers, len(tasks)), initializer=start, context=_Context())
     try:
         while waiting or running:
             while waiting and len(running) < _QUEUED * workers:
@@ -88,9 +90,14 @@ def in_workers(
         pool.join()
 
 
-def own_process() -> ProcessPoolExecutor:
-    """One process that runs calls in turn, for a library that must not be loaded into ours. It ends with ours."""
-    return ProcessPoolExecutor(1, _Context(), _watch_parent)
+def in_own_process(kind: Callable[..., Result], *arguments: object) -> Result:
+    """A stand-in for the result of `kind(*arguments)`, which lives in another process, where its methods run too.
+
+    This is for a library that must not be loaded into our own process.
+    """
+    manager: Any = _Manager(ctx=_Context())
+    manager.start(_watch_parent)
+    return manager.call(kind, *arguments)
 
 
 def _memory(path: Path) -> int:
@@ -117,6 +124,13 @@ class _Process(SpawnProcess):
             super().start()
         finally:
             sys.modules["__main__"] = script
+
+
+class _Manager(BaseManager):
+    """It serves the result of one call, by proxy."""
+
+
+_Manager.register("call", operator.call)
 
 
 class _Context(SpawnContext):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from shapeseek.core.errors import FileError
+from shapeseek.core.errors import FileError, reading
 
 ROOT = "0"  # the parent that a file gives to its top-level classes
 UNCLASSIFIED = "-1"  # the class of models that belong to no class
@@ -21,12 +21,8 @@ class Classification:
 
 def read_cla(path: Path) -> Classification:
     """Read a `.cla` file. Raises `FileError` if it cannot be read, or is malformed or inconsistent."""
-    try:
+    with reading(path):
         words = path.read_text(encoding="utf-8-sig").split()
-    except OSError as error:
-        raise FileError(path, error.strerror or str(error)) from error
-    except UnicodeDecodeError as error:
-        raise FileError(path, "not a .cla file: it is not UTF-8 text") from error
     if len(words) < 4 or words[0].upper() != "PSB" or words[1] not in ("1", "2"):
         raise FileError(path, "not a .cla file: it must start with 'PSB 1' and the numbers of classes and models")
 
@@ -57,10 +53,8 @@ def read_cla(path: Path) -> Classification:
             labels[model] = name
         position = end
     if declared != (len(parents), len(labels)):
-        raise FileError(
-            path,
-            f"it declares {declared[0]} classes and {declared[1]} models, but has {len(parents)} and {len(labels)}",
-        )
+        found = f"{len(parents)} and {len(labels)}"
+        raise FileError(path, f"it declares {declared[0]} classes and {declared[1]} models, but has {found}")
     return Classification(labels, {name: parent for name, parent in parents.items() if parent != ROOT})
 
 

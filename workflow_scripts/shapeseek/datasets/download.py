@@ -21,6 +21,7 @@ from shapeseek.datasets.files import is_ignored, shape_files
 from shapeseek.datasets.source import Source
 
 _PATIENCE = 60  # seconds without a byte
+_FAULTS = (OSError, ValueError, EOFError, http.client.HTTPException, tarfile.TarError, zipfile.BadZipFile, zlib.error)
 _CHUNK = 2**20
 
 
@@ -49,19 +50,10 @@ def fetch(source: Source, folder: Path, progress: TextIO) -> None:
             shape_files(unpacked / source.inside)
         except FileError as error:
             raise UserError(f"{folder}: the archive holds no shape file. {source.instructions(folder)}") from error
-        except (
-            OSError,
-            ValueError,
-            EOFError,
-            http.client.HTTPException,
-            tarfile.TarError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ) as error:
+        except _FAULTS as error:
             origin = source.url if archive is None or archive.parent == Path(scratch) else archive
-            raise UserError(
-                f"{folder}: cannot be made from {origin}: {error}. {source.instructions(folder)}"
-            ) from error
+            advice = source.instructions(folder)
+            raise UserError(f"{folder}: cannot be made from {origin}: {error}. {advice}") from error
         if not folder.exists():
             (unpacked / source.inside).rename(folder)
 
@@ -113,8 +105,7 @@ def _unpack(archive: Path, target: Path, progress: TextIO) -> None:
                 package.extract(item, target)
     elif tarfile.is_tarfile(archive):
         with tarfile.open(archive) as tape:
-            tape.extractall(
-                target, tqdm(tape, desc="unpacking", unit="file", file=progress, mininterval=1), filter="data"
-            )
+            progressing = tqdm(tape, desc="unpacking", unit="file", file=progress, mininterval=1)
+            tape.extractall(target, progressing, filter="data")
     else:
         raise ValueError("it is not a whole zip or tar archive")

@@ -1,7 +1,5 @@
 """The classes of a collection's files: from their folders, a spreadsheet's CSV or a Princeton `.cla` file."""
 
-import csv
-import io
 import logging
 import re
 import unicodedata
@@ -15,13 +13,12 @@ from shapeseek.datasets.cla import UNCLASSIFIED, read_cla
 from shapeseek.datasets.listing import class_and_split
 from shapeseek.datasets.names import Names
 from shapeseek.meshes.suffixes import SUFFIXES
+from shapeseek.storage.spreadsheet import Rows, read_rows
 
 FOLDERS = "folders"  # the source of labels that means "each file's class is the name of its folder"
 _DELIMITERS = ",;\t|"
 _LABEL_HEADINGS = {"label", "labels", "class", "classes", "category", "family", "type", "kind", "group"}
 _log = logging.getLogger(__name__)
-
-Rows = list[tuple[int, list[str]]]  # the rows of a table, each as its line number and its cells
 
 
 def read_labels(source: str, names: Collection[str]) -> dict[str, str]:
@@ -46,13 +43,7 @@ def _from_cla(path: Path, files: Collection[str]) -> dict[str, str]:
 
 
 def _from_table(path: Path, files: Collection[str]) -> dict[str, str]:
-    try:
-        text = path.read_bytes().decode("utf-8-sig")
-        tables = [_rows(text, delimiter) for delimiter in _DELIMITERS]
-    except OSError as error:
-        raise FileError(path, error.strerror or str(error)) from error
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise FileError(path, f'not a table in UTF-8 text; save it as "CSV UTF-8" ({error})') from error
+    tables = [read_rows(path, delimiter) for delimiter in _DELIMITERS]
     names = Names((name,) for name in files)
     hits: Counter[tuple[int, int]] = Counter()
     for number, rows in enumerate(tables):
@@ -72,11 +63,6 @@ def _from_table(path: Path, files: Collection[str]) -> dict[str, str]:
         (f"line {line}", row[column], "".join(row[label_column : label_column + 1])) for line, row in rows[first:]
     ]
     return _matched(path, triples, names)
-
-
-def _rows(text: str, delimiter: str) -> Rows:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    return [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
 
 
 def _label_column(path: Path, above: Rows, rows: Rows, file_column: int) -> int:

@@ -69,9 +69,8 @@ def _with_splits(layout: Layout) -> Listing:
     if layout.random_split or len(unsplit) == len(listing.entries):
         return Listing(_random_thirds(listing.entries, layout.split_seed), listing.parents)
     if unsplit:
-        raise FileError(
-            layout.folder / unsplit[0].file, "in neither a train nor a test folder, though other shapes are"
-        )
+        cause = "in neither a train nor a test folder, though other shapes are"
+        raise FileError(layout.folder / unsplit[0].file, cause)
     return listing
 
 

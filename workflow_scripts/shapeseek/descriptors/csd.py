@@ -24,13 +24,7 @@ def csd(shape: Shape) -> Array:
     axes_are_arbitrary = (-np.diff(variances)).min() < _TIED_VARIANCES * variances[1]
     shell = shell_cells(Shape(shape.vertices @ rotation.T, shape.faces) if axes_are_arbitrary else shape)
     solid = solid_cells(shell)
-    return np.array(
-        [
-            *np.sqrt(variances[1:] / variances[0]),
-            rectilinear,
-            volume_convexity(shape, solid),
-            projection_convexity(shape, rotation),
-            discrete_compactness(solid),
-            box_counting_dimension(shell),
-        ]
-    )
+    eccentricities = np.sqrt(variances[1:] / variances[0])
+    convexities = volume_convexity(shape, solid), projection_convexity(shape, rotation)
+    voxel_measures = discrete_compactness(solid), box_counting_dimension(shell)
+    return np.array([*eccentricities, rectilinear, *convexities, *voxel_measures])

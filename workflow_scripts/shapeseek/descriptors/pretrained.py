@@ -20,9 +20,8 @@ def model_folder(model: str, revision: str) -> Path:
         if not folder.is_dir():
             for name in _FILES:
                 cached = try_to_load_from_cache(model, name, revision=revision)
-                folder = Path(
-                    cached if isinstance(cached, str) else hf_hub_download(model, name, revision=revision)
-                ).parent
+                file = cached if isinstance(cached, str) else hf_hub_download(model, name, revision=revision)
+                folder = Path(file).parent
         for name in _FILES:
             (folder / name).stat()
     except Exception as error:  # the hub's own errors, and those of whichever HTTP library it uses

@@ -26,9 +26,8 @@ def shells(shape: Shape) -> Array:
     points = points - points.mean(axis=0)
     coefficients = _expand(points / np.sqrt(np.einsum("ij,ij->", points, points) / len(points)), _SHELLS, _DEGREES)
     axes, strengths, _ = np.linalg.svd(coefficients, full_matrices=False)
-    roots = (
-        (axes * strengths[:, None]) @ axes.transpose(0, 2, 1) * np.exp(-_DAMPING * np.arange(_DEGREES))[:, None, None]
-    )
+    damping = np.exp(-_DAMPING * np.arange(_DEGREES))[:, None, None]
+    roots = (axes * strengths[:, None]) @ axes.transpose(0, 2, 1) * damping
     rows, columns = np.triu_indices(_SHELLS)
     values = (roots[:, rows, columns] * np.where(rows == columns, 1, np.sqrt(2))).ravel()
     return values / np.linalg.norm(values)

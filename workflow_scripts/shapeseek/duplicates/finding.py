@@ -76,9 +76,8 @@ def find_duplicates(
     units, run = None if units is None else choice(units, UNITS, "unit"), RunOptions.checked(jobs)
     index = source if isinstance(source, Index) else Index(source) if is_index(user_path(source, "source")) else None
     root = index.root if index else user_path(source)
-    entries = (
-        _indexed_entries(index, exclude) if index else folder_entries(root, exclusions(exclude or (), root.resolve()))
-    )
+    patterns = exclusions(exclude or (), root.resolve())
+    entries = _indexed_entries(index, patterns) if index else folder_entries(root, patterns)
     report_formats(entries)
     with Descriptions.opened(None) as descriptions:
         if index:
@@ -92,9 +91,8 @@ def find_duplicates(
                 files[entry.digest].append(entry)
         if not files:
             raise FileError(root, "none of its files could be read")
-        measures = with_units(
-            descriptions.arrays(MEASURES_KEY, list(files))[0], units or (index.settings.units if index else None)
-        )
+        units = units or (index.settings.units if index else None)
+        measures = with_units(descriptions.arrays(MEASURES_KEY, list(files))[0], units)
     copies = list(files.values())
     comparer = Comparer([root / same[0].file for same in copies], measures, tolerance)
     parts, groups = comparer.parts(), []
@@ -112,9 +110,8 @@ def find_duplicates(
             others += [member for item in (head, *parts[head]) for member in members(item, relation, scale)]
         if others:
             groups.append(Group([replace(first, relation="representative"), *others]))
-    _log.info(
-        "%s, with %s", counted(len(groups), "group"), counted(sum(len(group.members) for group in groups), "file")
-    )
+    grouped_files = sum(len(group.members) for group in groups)
+    _log.info("%s, with %s", counted(len(groups), "group"), counted(grouped_files, "file"))
     return sorted(groups, key=lambda group: (-len(group.members), group.paths))
 
 
@@ -124,4 +121,4 @@ def _indexed_entries(index: Index, exclude: Sequence[str]) -> list[Entry]:
         return [Entry(entry.name, entry.file) for entry in index.catalogue.entries() if entry.file]
     if not index.root.is_dir():
         raise FileError(index.root, f"the collection is not here; reconnect it: shapeseek index FOLDER -o {index.path}")
-    return folder_entries(index.root, [*index.settings.exclude, *exclusions(exclude or (), index.root)])
+    return folder_entries(index.root, [*index.settings.exclude, *exclude])

@@ -96,10 +96,8 @@ def train_classifier(
     torch.manual_seed(schedule.seed)
     sizes = np.bincount(classes)
     model = Classifier([values.shape[1:] for values in inputs], len(sizes), depths).to(device)
-    tensors, targets = (
-        [torch.as_tensor(values, device=device) for values in inputs],
-        torch.as_tensor(classes, device=device),
-    )
+    tensors = [torch.as_tensor(values, device=device) for values in inputs]
+    targets = torch.as_tensor(classes, device=device)
     for member, values in zip(model.members, tensors, strict=True):
         member.calibrate(values)
     # A shape of a rare class is drawn more often, so that a class's share of the draws grows with the square root of

@@ -126,11 +126,8 @@ class _JoinSides(nn.Module):
 def _convolutions(convolution: Any, normalisation: Any, sizes: Sequence[tuple[int, ...]]) -> list[nn.Module]:
     body: list[nn.Module] = []
     for inputs, outputs, size, stride in sizes:
-        body += [
-            convolution(inputs, outputs, size, stride, 1, bias=False),
-            normalisation(outputs),
-            nn.ReLU(inplace=True),
-        ]
+        body.append(convolution(inputs, outputs, size, stride, 1, bias=False))
+        body += [normalisation(outputs), nn.ReLU(inplace=True)]
     return [*body, nn.Flatten()]
 
 
@@ -165,9 +162,8 @@ def voxels(points: Tensor) -> Tensor:
     first = (cells[..., 0] * _GRID + cells[..., 1]) * _GRID + cells[..., 2]
     grid = points.new_zeros(len(points), _GRID**3)
     for x, y, z in product((0, 1), repeat=3):
-        grid.scatter_add_(
-            1, first + (x * _GRID + y) * _GRID + z, shares[x][..., 0] * shares[y][..., 1] * shares[z][..., 2]
-        )
+        share = shares[x][..., 0] * shares[y][..., 1] * shares[z][..., 2]
+        grid.scatter_add_(1, first + (x * _GRID + y) * _GRID + z, share)
     return (grid * (2048 / points.shape[1])).clamp_(max=2).sqrt_().view(-1, 1, _GRID, _GRID, _GRID)
 
 

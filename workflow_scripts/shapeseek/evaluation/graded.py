@@ -38,9 +38,8 @@ def graded_scores(gains: Array) -> Array:
     recall = np.mean(good_enough / np.arange(1, relevant + 1))
     top, best = gains[:_DEPTH], ideal[:_DEPTH]
     weights = discounts(np.arange(1, len(top) + 1))
-    return np.array(
-        [precision, first_tier, second_tier, recall, top.sum() / best.sum(), weights @ top / (weights @ best)]
-    )
+    gain, discounted_gain = top.sum() / best.sum(), weights @ top / (weights @ best)
+    return np.array([precision, first_tier, second_tier, recall, gain, discounted_gain])
 
 
 def mean_graded_scores(rankings: Iterable[tuple[Array, Array]], gains: Gains) -> dict[str, float]:
@@ -77,8 +76,7 @@ def tree_gains(labels: Array, parents: dict[str, str]) -> Gains:
     The root does not count as a parent, so two top-level classes are not relevant to each other.
     """
     names, classes = np.unique(labels, return_inverse=True)
-    families = np.unique(
-        [f"parent {parents[name]}" if name in parents else name for name in names], return_inverse=True
-    )[1]
+    family_names = [f"parent {parents[name]}" if name in parents else name for name in names]
+    families = np.unique(family_names, return_inverse=True)[1]
     family = families[classes]
     return lambda queries: (classes[queries, None] == classes).astype(np.int8) + (family[queries, None] == family)

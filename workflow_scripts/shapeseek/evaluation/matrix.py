@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from shapeseek.core.arrays import Array
-from shapeseek.core.errors import FileError
+from shapeseek.core.errors import FileError, reading
 from shapeseek.evaluation.ranking import Distances
 from shapeseek.storage.atomic import replacing
 
@@ -18,13 +18,11 @@ def read_matrix(path: Path, size: int) -> Distances:
     The file is memory-mapped, so a row is checked for NaN only when it is read. Both that and a wrong file size raise
     `FileError`.
     """
-    try:
+    with reading(path):
         found = path.stat().st_size
         if found != 4 * size * size or size == 0:
             raise FileError(path, f"it has {found:,} bytes, but {size} models need {4 * size * size:,} (N × N float32)")
         matrix = np.memmap(path, "<f4", "r", shape=(size, size))
-    except OSError as error:
-        raise FileError(path, error.strerror or str(error)) from error
 
     def rows(queries: Array) -> Array:
         block = np.asarray(matrix[queries])

@@ -60,8 +60,7 @@ def evaluate(distances: Distances, labels: Array, seed: int | None) -> Retrieval
             first, second, shallow = np.searchsorted(ranks, [count, 2 * count, depth], side="right")
             gain = discounts(ranks).sum() / discounts(found).sum()
             precision = found / ranks
-            scores.append(
-                [hits[0], first / count, second / count, 2 * shallow / (depth + count), gain, precision.mean()]
-            )
+            e_measure = 2 * shallow / (depth + count)
+            scores.append([hits[0], first / count, second / count, e_measure, gain, precision.mean()])
             precisions.append(np.interp(RECALLS, found / count, precision, left=np.nan))
     return Retrieval(np.array(scores), np.array(precisions), labels[queries])

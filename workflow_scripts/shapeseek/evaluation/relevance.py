@@ -1,6 +1,5 @@
 """Relevance files: lines of query, database shape and grade."""
 
-import csv
 import re
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import numpy as np
 from shapeseek.core.arrays import Array
 from shapeseek.core.errors import FileError
 from shapeseek.datasets.names import Names
+from shapeseek.storage.spreadsheet import Rows, read_rows
 
 _GRADE = re.compile(r"[012]([.,]0+)?(e\+?0+)?", re.IGNORECASE)
 
@@ -40,23 +40,11 @@ def read_relevance(path: Path, queries: list[str], items: list[str]) -> Array:
     return np.maximum(grades, 0)
 
 
-def _rows(path: Path) -> list[tuple[int, list[str]]]:
+def _rows(path: Path) -> Rows:
     """The number and the cells of each line that is neither empty nor a comment.
 
     The separator is the one that gives the most lines at least three cells.
     """
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-        readings = [
-            [
-                [cell.strip() for cell in row if cell.strip()]
-                for row in csv.reader(lines, delimiter=mark, skipinitialspace=True)
-            ]
-            for mark in ",;\t "
-        ]
-    except OSError as error:
-        raise FileError(path, error.strerror or str(error)) from error
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise FileError(path, "not UTF-8 text; in a spreadsheet, save it as 'CSV UTF-8'") from error
-    best = max(readings, key=lambda rows: sum(len(row) >= 3 for row in rows))
-    return [(number, row) for number, row in enumerate(best, 1) if row and not row[0].startswith("#")]
+    readings = [[(line, list(filter(None, row))) for line, row in read_rows(path, mark)] for mark in ",;\t "]
+    best = max(readings, key=lambda rows: sum(len(row) >= 3 for _, row in rows))
+    return [(line, row) for line, row in best if row and not row[0].startswith("#")]

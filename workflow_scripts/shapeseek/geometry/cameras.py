@@ -21,9 +21,8 @@ def upright_cameras(up: str, count: int) -> Array:
     views.
     """
     rings = [(30, 25), (60, 10), (10, 45), (80, 20), (45, -15), (45, 35)]  # azimuth and elevation
-    return np.array(
-        [camera(up, azimuth + 90 * side, elevation) for azimuth, elevation in rings for side in range(4)][:count]
-    )
+    cameras = [camera(up, azimuth + 90 * side, elevation) for azimuth, elevation in rings for side in range(4)]
+    return np.array(cameras[:count])
 
 
 def all_round_cameras() -> Array:

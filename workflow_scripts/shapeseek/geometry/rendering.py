@@ -47,13 +47,8 @@ def shaded_views(shape: Shape, cameras: Array, pixels: int) -> Array:
         seen = rotation @ shape.vertices.T
         low, high = seen.min(axis=1, keepdims=True), seen.max(axis=1, keepdims=True)
         seen = (seen - (low + high) / 2) * (_FILL * size / max((high - low)[:2].max(), 1e-9)) + (size - 1) / 2
-        _shade(
-            visible_faces(np.ascontiguousarray(seen.T), shape.faces, size),
-            normals,
-            rotation[2].copy(),
-            _LIGHT @ rotation,
-            view,
-        )
+        faces = visible_faces(np.ascontiguousarray(seen.T), shape.faces, size)
+        _shade(faces, normals, rotation[2].copy(), _LIGHT @ rotation, view)
     return views
 
 

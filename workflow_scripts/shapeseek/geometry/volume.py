@@ -34,8 +34,7 @@ def _overlap(starts: Array, depths: Array, pieces: Array, weights: Array) -> flo
     order = np.argsort(line * len(weights) + pieces, kind="stable")
     _, first, counts = np.unique((line * len(weights) + pieces)[order], return_index=True, return_counts=True)
     steps = np.empty(len(pieces), np.int64)
-    steps[order] = (1 - 2 * ((np.arange(len(pieces)) - np.repeat(first, counts)) % 2)) * np.repeat(
-        1 - counts % 2, counts
-    )
+    signs = 1 - 2 * ((np.arange(len(pieces)) - np.repeat(first, counts)) % 2)
+    steps[order] = signs * np.repeat(1 - counts % 2, counts)
     winding = np.cumsum(steps * weights[pieces])[:-1]
     return float((winding - (winding > 0)) @ np.diff(depths))

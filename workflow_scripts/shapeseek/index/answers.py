@@ -37,7 +37,6 @@ class Answer:
     def record(self) -> dict[str, object]:
         """The answer as the command line and the server give it in JSON."""
         matches = [vars(match) | {"size": vars(match.size)} for match in self.matches]
-        outcome = (
-            {"error": self.error} if self.error else {"size": vars(self.size), "nothing_close": self.nothing_close}
-        )
-        return {"query": self.query, **outcome, "matches": matches}
+        if self.error:
+            return {"query": self.query, "error": self.error, "matches": matches}
+        return {"query": self.query, "size": vars(self.size), "nothing_close": self.nothing_close, "matches": matches}

@@ -144,12 +144,10 @@ class Build:
             fit_method(folder, method, rows, device)
 
         def vectors(kind: str, make: Callable[..., Vectors], spec: DescriptorSpec) -> Section:
-            return self._section(
-                kind,
-                [shapes, spec],
-                lambda folder: save_arrays(folder, make(spec, rows.described([spec])).arrays),
-                spec,
-            )
+            def write(folder: Path) -> None:
+                save_arrays(folder, make(spec, rows.described([spec])).arrays)
+
+            return self._section(kind, [shapes, spec], write, spec)
 
         listing = [[item.name, item.file, item.content, item.reason, item.label, item.row] for item in entries]
         return {

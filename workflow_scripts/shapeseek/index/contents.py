@@ -6,7 +6,7 @@ import stat
 from functools import partial
 from pathlib import Path
 
-from shapeseek.core.errors import FileError, ShapeError
+from shapeseek.core.errors import ShapeError, reading
 from shapeseek.meshes.formats.gltf_buffers import GLTF_SUFFIXES, external_buffers, gltf_document
 from shapeseek.meshes.limits import check_bytes
 from shapeseek.storage.file_state import file_state
@@ -25,7 +25,7 @@ def is_unchanged(path: Path, state: str) -> bool:
 def identify(path: Path) -> tuple[str, str]:
     """The file's state, and the digest of its format and bytes, with those of any file that it refers to."""
     state, suffix = _state(path), path.suffix.lower()
-    try:
+    with reading(path):
         if not stat.S_ISREG(path.stat().st_mode):
             raise ShapeError("not a file")
         check_bytes(path.stat().st_size)
@@ -36,10 +36,6 @@ def identify(path: Path) -> tuple[str, str]:
         for file in (path, *filter(Path.is_file, others)):
             with file.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
-    except ShapeError as error:
-        raise FileError(path, str(error)) from error
-    except OSError as error:
-        raise FileError(path, error.strerror or str(error)) from error
     return state, digest.hexdigest()[:32]
 
 

@@ -51,9 +51,8 @@ class Descriptions:
         except sqlite3.OperationalError as error:
             raise FileError(path or "memory", f"cannot be written: {error}") from error
         except sqlite3.DatabaseError as error:
-            raise FileError(
-                path or "memory", f"damaged ({error}); delete this one file to have it made again"
-            ) from error
+            cause = f"damaged ({error}); delete this one file to have it made again"
+            raise FileError(path or "memory", cause) from error
 
     def keys(self) -> list[str]:
         """The keys under which any value is kept."""
@@ -76,22 +75,17 @@ class Descriptions:
     def add(self, digest: str, key: str, value: Array | bytes) -> None:
         """Keep a record of measures, a float32 descriptor or the bytes of a picture."""
         shape, data = (None, value) if isinstance(value, bytes) else (json.dumps(value.shape), value.tobytes())
-        self._connection.execute(
-            "INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", [digest, key, shape, zlib.crc32(data), data]
-        )
+        row = [digest, key, shape, zlib.crc32(data), data]
+        self._connection.execute("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", row)
 
     def add_failure(self, digest: str, key: str, reason: str) -> None:
         """Note that another try would fail in the same way."""
-        self._connection.execute(
-            "INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?)", [digest, key, _READERS_VERSION, reason]
-        )
+        row = [digest, key, _READERS_VERSION, reason]
+        self._connection.execute("INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?)", row)
 
     def arrays(self, key: str, digests: Sequence[str]) -> tuple[Array, Array]:
         """The rows (m, ...) of those among n contents that have a value under this key, and a mask (n,) of them."""
-        query, present = (
-            "SELECT shape, crc, value FROM facts WHERE key = ? AND digest = ?",
-            np.zeros(len(digests), bool),
-        )
+        query, present = "SELECT shape, crc, value FROM facts WHERE key = ? AND digest = ?", np.zeros(len(digests), "?")
         data, shape = bytearray(), "[]"
         for number, digest in enumerate(digests):
             if row := self._connection.execute(query, [key, digest]).fetchone():

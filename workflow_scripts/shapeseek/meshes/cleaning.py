@@ -76,10 +76,8 @@ def _earlier_twin(points: Array, table: Array, point: int, tolerance: float, cel
                 slot = _slot(a, b, c, len(table))
                 while table[slot] >= 0:
                     other = table[slot]
-                    if (
-                        max(abs(points[other, 0] - x), abs(points[other, 1] - y), abs(points[other, 2] - z))
-                        <= tolerance
-                    ):
+                    apart = max(abs(points[other, 0] - x), abs(points[other, 1] - y), abs(points[other, 2] - z))
+                    if apart <= tolerance:
                         return other
                     slot = (slot + 1) & (len(table) - 1)
     return point

@@ -47,15 +47,9 @@ def _solve(shape: Shape, count: int, with_vectors: bool) -> Any:
     if size <= _DENSE_VERTICES:
         return eigh(stiffness.toarray(), mass.toarray(), eigvals_only=not with_vectors, subset_by_index=(0, count))
     shift = -0.01 * 4 * np.pi / shape.areas.sum()
-    return eigsh(
-        stiffness,
-        count + 1 + _SPARE_VALUES,
-        mass.tocsr(),
-        sigma=shift,
-        OPinv=LinearOperator((size, size), solver(stiffness - shift * mass), dtype=np.float64),
-        v0=np.random.default_rng(0).standard_normal(size),
-        return_eigenvectors=with_vectors,
-    )
+    inverse = LinearOperator((size, size), solver(stiffness - shift * mass), dtype=np.float64)
+    start, wanted = np.random.default_rng(0).standard_normal(size), count + 1 + _SPARE_VALUES
+    return eigsh(stiffness, wanted, mass.tocsr(), shift, v0=start, OPinv=inverse, return_eigenvectors=with_vectors)
 
 
 def subdivided(shape: Shape) -> Shape:

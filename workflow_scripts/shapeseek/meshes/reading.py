@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from shapeseek.core.arguments import StrPath, user_path
-from shapeseek.core.errors import FileError, ShapeError
+from shapeseek.core.errors import ShapeError, reading
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.face_count import check_declared_faces
 from shapeseek.meshes.formats import clouds, obj, off, ply, stl, threemf
@@ -28,13 +28,9 @@ _IMPOSTORS = {
 def read_shape(path: StrPath) -> Shape:
     """Read and clean one file, keeping its own units. Raises `FileError` if it cannot be read as a shape."""
     path = user_path(path, "path")
-    try:
+    with reading(path):
         parsed = _checked(path)
         return replace(clean(parsed), unit=parsed.unit)
-    except ShapeError as error:
-        raise FileError(path, str(error)) from error
-    except OSError as error:
-        raise FileError(path, error.strerror or str(error)) from error
 
 
 def _checked(path: Path) -> Shape:

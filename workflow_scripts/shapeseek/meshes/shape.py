@@ -36,9 +36,8 @@ class Shape:
         """(F, 3): each face's normal, scaled so that its length is the face's area."""
         from shapeseek.meshes import passes  # numba is slow to import
 
-        return passes.area_vectors(
-            np.ascontiguousarray(self.vertices, np.float64), np.ascontiguousarray(self.faces, np.int64)
-        )
+        vertices, faces = np.ascontiguousarray(self.vertices, np.float64), np.ascontiguousarray(self.faces, np.int64)
+        return passes.area_vectors(vertices, faces)
 
     @cached_property
     def areas(self) -> Array:

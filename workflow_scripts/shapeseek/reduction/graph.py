@@ -57,9 +57,8 @@ def _bridges(sample: Sample, piece_of: Array) -> tuple[Array, Array, Array]:
     """The shortest edge out of each piece."""
     tails = np.arange(len(sample))
     if sample.is_large:
-        tails = np.flatnonzero(
-            np.random.default_rng(0).random(len(tails)) * np.bincount(piece_of)[piece_of] < _BRIDGE_TRIALS
-        )
+        draws = np.random.default_rng(0).random(len(tails))
+        tails = np.flatnonzero(draws * np.bincount(piece_of)[piece_of] < _BRIDGE_TRIALS)
     found = []
     for rows in sample.blocks(tails):
         block = np.where(piece_of[rows, None] == piece_of, np.inf, sample.between(rows))

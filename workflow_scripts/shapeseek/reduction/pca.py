@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.decomposition import PCA, KernelPCA
 
 from shapeseek.reduction.sample import Embedding, Sample
-from shapeseek.reduction.spectral import signed
+from shapeseek.reduction.spectral import classical_scaling, signed
 
 _LEAST_FOR_ARPACK = 50  # rows, and columns, for each dimension that is wanted
 
@@ -23,7 +23,10 @@ def pca(sample: Sample, dims: int) -> Embedding:
 
 def kernel_pca(sample: Sample, dims: int, *, width: float) -> Embedding:
     """The kernel's σ is `width` times the root of the mean squared distance."""
-    kernel = np.exp(np.square(sample.distances, dtype=np.float64) / (-2 * width**2 * sample.mean_square()))
-    # Distances in float32, or any but the Euclidean, leave small negative eigenvalues, which scikit-learn refuses.
-    model = KernelPCA(dims, kernel="precomputed", random_state=0, copy_X=False)
-    return Embedding(signed(model.fit_transform(kernel)))
+    gamma = 1 / (2 * width**2 * sample.mean_square())
+    if sample.distance == "l2":
+        model = KernelPCA(dims, kernel="rbf", gamma=gamma, random_state=0)
+        return Embedding(signed(model.fit_transform(sample.points.astype(np.float64))))
+    # Other distances can give the kernel negative eigenvalues, which scikit-learn refuses. Classical scaling of the
+    # distances in the kernel's own space is the same method, and leaves those directions out.
+    return Embedding(classical_scaling(np.sqrt(2 - 2 * np.exp(-gamma * sample.distances**2)), dims))

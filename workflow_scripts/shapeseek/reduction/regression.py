@@ -24,9 +24,8 @@ class RbfMap:
     def __call__(self, points: Array) -> Array:
         """(m, dims): the positions of `points` (m, d) in the embedding."""
         blocks = np.split(points.astype(np.float64), range(_BLOCK, len(points), _BLOCK))
-        return (
-            np.concatenate([gaussian(block, self.centres, self.sigma) @ self.weights for block in blocks]) + self.offset
-        )
+        places = [gaussian(block, self.centres, self.sigma) @ self.weights for block in blocks]
+        return np.concatenate(places) + self.offset
 
 
 def fit_rbf(points: Array, targets: Array, sigma: float, ridge: float) -> RbfMap:

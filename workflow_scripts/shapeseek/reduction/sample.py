@@ -24,7 +24,7 @@ class Sample:
     points: Array  # float32 (n, d)
     distance: str = "l2"
     classes: Array | None = None  # (n,) numbers from 0; only supervised reducers read them
-    _nearest: list[tuple[Array, Array]] = field(default_factory=list, repr=False)
+    _nearest: list[Array] = field(default_factory=list, repr=False)
 
     @classmethod
     def of_distances(cls, distances: Array) -> "Sample":
@@ -77,12 +77,10 @@ class Sample:
     def nearest(self, count: int) -> tuple[Array, Array]:
         """The rows (n, count) and distances of each point's nearest others, in order. A small sample gives fewer."""
         count = min(count, len(self) - 1)
-        if not self._nearest or self._nearest[0][0].shape[1] < count:
+        if not self._nearest or self._nearest[0].shape[1] < count:
             found = [_least(self.between(rows), rows, count) for rows in self.blocks()]
-            self._nearest[:] = [
-                (np.concatenate([item[0] for item in found]), np.concatenate([item[1] for item in found]))
-            ]
-        rows, distances = self._nearest[0]
+            self._nearest[:] = map(np.concatenate, zip(*found, strict=True))
+        rows, distances = self._nearest
         return rows[:, :count].copy(), distances[:, :count].copy()
 
     def mean_square(self) -> float:

@@ -1,6 +1,7 @@
 """Using a checkpoint by itself: from a shape to its code."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,20 +19,17 @@ if TYPE_CHECKING:
     from shapeseek.meshes.objects import ShapeLike
 
 
+@dataclass(frozen=True)
 class ShapeEncoder:
     """A trained network, together with the descriptors and the scaling that it was trained on.
 
     `descriptors` names what it reads. `classes` are the names of a classifier's classes, and empty for other networks.
     """
 
-    def __init__(
-        self,
-        network: Callable[[Sequence[Array]], Array],
-        descriptors: list[DescriptorSpec],
-        classes: list[str],
-        model: str,
-    ) -> None:
-        self._network, self.descriptors, self.classes, self._model = network, descriptors, classes, model
+    network: Callable[[Sequence[Array]], Array]  # from one array (n, ...) for each descriptor to the codes (n, dims)
+    descriptors: list[DescriptorSpec]
+    classes: list[str]
+    model: str  # a folder with the pretrained vision model, or empty
 
     @property
     def takes_shapes(self) -> bool:
@@ -46,9 +44,9 @@ class ShapeEncoder:
 
         clean, rows = shape_of(shape), {}
         for spec in {spec.key: spec for spec in self.descriptors}.values():
-            check_weights(descriptor := descriptor_of(spec, self._model), spec.weights, "checkpoint")
+            check_weights(descriptor := descriptor_of(spec, self.model), spec.weights, "checkpoint")
             rows[spec.key] = begin(clean, descriptor, "cpu")[None]
-        return self._network([rows[spec.key] for spec in self.descriptors])[0]
+        return self.network([rows[spec.key] for spec in self.descriptors])[0]
 
     def encode_rows(self, rows: ArrayLike | Sequence[ArrayLike]) -> Array:
         """float32 (n, dims), from descriptors (n, ...) as a store holds them. Several inputs take a list of those."""
@@ -61,7 +59,7 @@ class ShapeEncoder:
         is_sound = all(item.ndim > 1 and 0 < len(item) == len(arrays[0]) and np.isfinite(item).all() for item in arrays)
         if len(arrays) != len(self.descriptors) or not is_sound:
             raise UserError(f"this checkpoint takes {wanted}: one row of finite numbers for each shape")
-        return self._network(arrays)
+        return self.network(arrays)
 
 
 def load_encoder(path: StrPath, *, model: StrPath | None = None) -> ShapeEncoder:

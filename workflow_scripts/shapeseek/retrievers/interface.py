@@ -42,7 +42,7 @@ class Retriever(ABC, Generic[Spec]):
     """A method that has been fitted, with the codes of the database that it searches.
 
     A code is an array (levels, d). `arrays` holds the database's "codes" (n, levels, d), and all that was learned
-    except for a network, which is in the file `checkpoint`. A family implements `learn`, `encode` and `distance`.
+    except for a network, which is in the file `checkpoint`. A family implements `learn` and `encode`.
     """
 
     def __init__(self, spec: Spec, arrays: dict[str, Array], checkpoint: Path) -> None:
@@ -69,9 +69,9 @@ class Retriever(ABC, Generic[Spec]):
         """The codes (m, levels, d) of any shapes, from one array (m, ...) for each of the method's inputs."""
 
     @property
-    @abstractmethod
     def distance(self) -> str:
         """The name of the distance between codes, as `CodeSearch` takes it."""
+        return self.spec.distance
 
     def rank(
         self, code: Array, count: int, allowed: Array | None = None, tie_break: Callable[[Array], Array] | None = None

@@ -10,20 +10,12 @@ from shapeseek.core.arrays import Array
 from shapeseek.retrievers.interface import FitOptions, Retriever
 from shapeseek.retrievers.shapes import DescribedShapes
 from shapeseek.retrievers.specs import ClassifierCode, LabelledSpec
-from shapeseek.search.ranking import TWO_STAGE
 
 if TYPE_CHECKING:  # a query by an indexed shape needs no torch
     from shapeseek.retrievers.classifier import TrainedClassifier
 
 # A "prediction" holds the two numbers, 1 if they can be trusted and else 0, the long descriptor, and the class.
-_COLUMNS = {
-    "plane": slice(0, 2),
-    "class": slice(-1, None),
-    "features": slice(3, -1),
-    "two-stage": slice(0, -1),
-    "prediction": slice(None),
-}
-CODE_DISTANCES = {"plane": "l2", "class": "unequal", "features": "cosine", "two-stage": TWO_STAGE, "prediction": ""}
+_COLUMNS = {"plane": np.s_[:2], "class": np.s_[-1:], "features": np.s_[3:-1], "two-stage": np.s_[:-1]}
 
 
 class LabelledRetriever(Retriever[LabelledSpec]):
@@ -40,11 +32,6 @@ class LabelledRetriever(Retriever[LabelledSpec]):
         """(m, 1, d), where d depends on the spec's `code`."""
         return cut_code(self._classifier.predict(descriptors)[:, None], self.spec.code)
 
-    @property
-    def distance(self) -> str:
-        """The one that suits the spec's `code`."""
-        return CODE_DISTANCES[self.spec.code]
-
     def report(self) -> dict[str, Any]:
         """The settings of the training, from the checkpoint."""
         return self._classifier.settings
@@ -58,4 +45,4 @@ class LabelledRetriever(Retriever[LabelledSpec]):
 
 def cut_code(predictions: Array, code: ClassifierCode) -> Array:
     """The codes of one kind (m, 1, d), from whole predictions (m, 1, D). A class is uint16, and all else float32."""
-    return predictions[:, :, _COLUMNS[code]].astype(np.uint16 if code == "class" else np.float32)
+    return predictions[:, :, _COLUMNS.get(code, np.s_[:])].astype(np.uint16 if code == "class" else np.float32)

@@ -49,11 +49,6 @@ class MapRetriever(Retriever[MapSpec]):
                 codes.append(RbfMap(arrays["known"][:, number].astype(np.float64), *fitted)(features[:, level]))
         return np.stack(codes, axis=1).astype(np.float32)
 
-    @property
-    def distance(self) -> str:
-        """That of the recipe, summed over the resolutions."""
-        return self.spec.distance
-
     def report(self) -> dict[str, Any]:
         """The settings of the RBF networks, if there are any."""
         return {} if "projection" in self.arrays else {"rbf_spread": self.spec.spread, "rbf_ridge": self.spec.ridge}

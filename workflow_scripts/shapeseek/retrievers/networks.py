@@ -43,11 +43,6 @@ class NetworkRetriever(Retriever[NetworkSpec]):
         """float32 (m, 1, dims)."""
         return self._trained[0].encode(descriptors[0])[:, None]
 
-    @property
-    def distance(self) -> str:
-        """The Euclidean distance."""
-        return "l2"
-
     def report(self) -> dict[str, Any]:
         """The settings of all three steps, from the checkpoint."""
         return self._trained[1]

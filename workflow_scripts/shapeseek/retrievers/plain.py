@@ -20,8 +20,3 @@ class PlainRetriever(Retriever[PlainSpec]):
     def encode(self, descriptors: Sequence[Array]) -> Array:
         """float32 (m, levels, d)."""
         return scaled(self.spec.scaling, descriptors[0], self.arrays)[:, self.spec.levels or slice(None)]
-
-    @property
-    def distance(self) -> str:
-        """The descriptor's own, unless the recipe names another."""
-        return self.spec.distance

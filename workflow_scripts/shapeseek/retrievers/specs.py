@@ -120,6 +120,7 @@ class NetworkSpec(_Method, frozen=True, tag="network"):
 
     implementation = "shapeseek.retrievers.networks:NetworkRetriever"
     trains_network = True
+    distance = "l2"
 
     embedding: EmbeddingSpec
     targets: TargetSpec
@@ -134,6 +135,7 @@ class UnlabelledSpec(_Method, frozen=True, tag="unlabelled"):
     """Several descriptors, joined, whitened and re-ranked on the database that is searched."""
 
     implementation = "shapeseek.retrievers.unlabelled:UnlabelledRetriever"
+    distance = "cosine"  # unless the database is re-ranked
 
     neighbours: int
     diffusion: float
@@ -149,6 +151,11 @@ class LabelledSpec(_Method, frozen=True, tag="labelled"):
     epochs: int
     steps: int | None
     hide_every: int | None = None  # leave every nth class out of training, to test how new kinds of shape fare
+
+    @property
+    def distance(self) -> str:
+        """The one that suits its code."""
+        return {"plane": "l2", "class": "unequal", "features": "cosine"}.get(self.code, "two-stage")
 
 
 MethodSpec = PlainSpec | MapSpec | NetworkSpec | UnlabelledSpec | LabelledSpec

@@ -73,7 +73,7 @@ class UnlabelledRetriever(Retriever[UnlabelledSpec]):
     @property
     def distance(self) -> str:
         """The cosine distance, or with re-ranking its geometric mean before and after diffusion."""
-        return "reranked" if "nodes" in self.arrays else "cosine"
+        return "reranked" if "nodes" in self.arrays else self.spec.distance
 
     @cached_property
     def search(self) -> CodeSearch:

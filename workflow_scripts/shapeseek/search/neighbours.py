@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from shapeseek.core.arrays import Array
-from shapeseek.search.quantised import QuantisedVectors, cell_count
+from shapeseek.search.quantised import Quantiser, cell_count, quantiser
 
 MOST_EXACT = 20_000
 _BLOCK_ENTRIES = 2**24
@@ -21,12 +21,9 @@ class CosineSearch:
     """A search among unit vectors (n, d), which may be float16 and on disk. `compressed` is an earlier search's."""
 
     def __init__(self, vectors: Array, compressed: Array | None = None) -> None:
-        self._vectors = vectors
-        if compressed is None and len(vectors) > MOST_EXACT:
-            self._quantised = QuantisedVectors.of(vectors)
-        else:
-            self._quantised = QuantisedVectors(np.empty(0, np.uint8) if compressed is None else compressed)
-        self.compressed = self._quantised.data  # to be stored beside the vectors; empty where the search is exact
+        if compressed is None:
+            compressed = quantiser().compress(vectors) if len(vectors) > MOST_EXACT else np.empty(0, np.uint8)
+        self._vectors, self.compressed = vectors, compressed  # the copy is empty where the search is exact
 
     def nearest(self, query: Array, count: int, allowed: Array | None = None) -> tuple[Array, Array]:
         """The rows and cosines of up to `count` vectors, nearest first, among those that `allowed` (n,) marks."""
@@ -69,8 +66,12 @@ class CosineSearch:
     def _whole(self) -> Array:
         return np.ascontiguousarray(self._vectors, np.float32)
 
+    @cached_property
+    def _quantiser(self) -> Quantiser:
+        return quantiser(self.compressed)
+
     def _candidates(self, queries: Array, count: int, cells: int) -> Array:
-        return self._quantised.candidates(queries, count, min(cells, cell_count(len(self._vectors))))
+        return self._quantiser.candidates(queries, count, min(cells, cell_count(len(self._vectors))))
 
 
 def _largest(values: Array, count: int) -> Array:

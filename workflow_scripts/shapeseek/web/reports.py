@@ -29,9 +29,8 @@ def write_query_page(path: Path, index: Index, answers: Sequence[Answer]) -> Non
     """Write a page that shows each query beside its matches."""
     sections = []
     for answer in answers:
-        cards = (
-            [] if answer.error else [_card(answer.picture, Path(answer.query).name, "query", "query", str(answer.size))]
-        )
+        query = _card(answer.picture, Path(answer.query).name, "query", "query", str(answer.size))
+        cards = [] if answer.error else [query]
         for item, picture in zip(answer.matches, index.pictures(item.id for item in answer.matches), strict=True):
             notes = [str(item.size), *filter(None, [item.label]), *(f"= {copy}" for copy in item.copies)]
             cards.append(_card(picture, item.path, item.closeness, f"{item.closeness} · {item.distance:.3g}", *notes))

@@ -36,10 +36,9 @@ def application(session: Session, hosts: Sequence[str], most_bytes: int) -> Fast
     address. Any numeric address is safe, because another site can rebind only a name. Requests whose Origin is another
     site are refused too.
     """
+    openapi = "/api/openapi.json"
     # FastAPI's own documentation pages are turned off, because they load their scripts from other hosts.
-    app = FastAPI(
-        title="shapeseek", version=__version__, docs_url=None, redoc_url=None, openapi_url="/api/openapi.json"
-    )
+    app = FastAPI(title="shapeseek", version=__version__, docs_url=None, redoc_url=None, openapi_url=openapi)
     app.state.session, app.state.most_bytes = session, most_bytes
     names = {"localhost", *map(_host_name, hosts)} - {""}
 

@@ -52,7 +52,7 @@ def variants(name: str, entry: dict[str, Any], recipes: Mapping[str, Recipe]) ->
                 changes["reducer_settings"] = changes.get("reducer_settings", {}) | {key: value}
             else:
                 changes[key] = value
-        fields = inherited | ({"reducer_settings": {}} if "reducer" in changes else {})
+        fields: dict[str, Any] = inherited | ({"reducer_settings": {}} if "reducer" in changes else {})
         if base is not None and changes:
             notes = [fields.get("departures"), f"{base} with its {', '.join(changes)} changed"]
             fields["departures"] = "; ".join(filter(None, notes))

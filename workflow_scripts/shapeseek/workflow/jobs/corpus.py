@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -32,8 +31,9 @@ def read_corpus(paths: Sequence[Path], splits: Sequence[str], overlaps: Sequence
     joined = stores[0]
     if len(stores) > 1:
         ids = strings(f"{number}/{name}" for number, store in enumerate(stores) for name in store.ids)
-        arrays = (np.concatenate([getattr(store, name) for store in stores]) for name in ("labels", "split", "values"))
-        joined = replace(Store(ids, *arrays), settings=joined.settings, left_out=joined.left_out)
+        columns = ((store.labels, store.split, store.values) for store in stores)
+        labels, splits_of, values = map(np.concatenate, zip(*columns, strict=True))
+        joined = Store(ids, labels, splits_of, values, joined.settings, joined.left_out)
     if len(joined) < LEAST_TRAINING_SHAPES:
         besides = f", besides {excluded} that are test shapes" * bool(excluded)
         raise FileError(paths[0], f"learning needs at least 4 training shapes, and there are {len(joined)}{besides}")

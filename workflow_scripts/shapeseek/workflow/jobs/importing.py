@@ -18,9 +18,8 @@ def import_descriptors(store: Path, file: Path, layout: Layout, descriptor: str)
     entries = [entry for entry in list_dataset(layout).entries if entry.file]
     names, values = _read(file)
     if values.ndim < 2 or values.dtype.kind not in "fiub":
-        raise FileError(
-            file, f"it must hold a row of numbers for each shape, not {values.dtype} of shape {values.shape}"
-        )
+        found = f"{values.dtype} of shape {values.shape}"
+        raise FileError(file, f"it must hold a row of numbers for each shape, not {found}")
     if names is None:
         files = [entry.file for entry in entries]
     else:
@@ -44,9 +43,8 @@ def _read(file: Path) -> tuple[list[str] | None, Array]:
             return None, np.load(file, allow_pickle=False)
         with h5py.File(file, "r", locking=False) as content:
             if "ids" not in content or "descriptors" not in content:
-                raise FileError(
-                    file, f"it must hold 'ids' and 'descriptors', and holds {', '.join(content) or 'nothing'}"
-                )
+                found = ", ".join(content) or "nothing"
+                raise FileError(file, f"it must hold 'ids' and 'descriptors', and holds {found}")
             ids = [name.decode() if isinstance(name, bytes) else str(name) for name in content["ids"][()]]
             return ids, content["descriptors"][()]
     except (OSError, ValueError, EOFError, TypeError) as error:

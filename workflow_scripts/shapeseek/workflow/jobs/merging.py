@@ -39,11 +39,6 @@ def with_labels(layout: Layout, rows: dict[str, Array], reasons: dict[str, str],
         raise FileError(layout.folder, f"no shape could be described ({count} of {len(left_out)}: {reason}){hint}")
     if len({rows[entry.file].shape for entry in kept}) > 1:
         raise FileError(layout.folder, f"the descriptor {settings['descriptor']} differs in length between shapes")
-    return Store(
-        ids=strings(entry.id for entry in kept),
-        labels=strings(entry.label for entry in kept),
-        split=strings(entry.split for entry in kept),
-        values=np.array([rows[entry.file] for entry in kept], np.float32),
-        settings=settings | {"files": listing.files, "parents": listing.parents},
-        left_out=left_out,
-    )
+    ids, files, labels, split = map(strings, zip(*kept, strict=True))
+    values, settings = np.array([rows[file] for file in files], np.float32), settings | {"files": listing.files}
+    return Store(ids, labels, split, values, settings | {"parents": listing.parents}, left_out)

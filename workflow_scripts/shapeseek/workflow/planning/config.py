@@ -3,15 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    field_validator,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from shapeseek.core.arguments import require_known
 from shapeseek.core.units import UNITS
@@ -83,6 +75,13 @@ class Dataset(Strict):
         return Source(self.url, self.checksum, self.inside, self.by_hand)
 
 
+def _each_validated(entries: object) -> dict[str, Dataset]:
+    """One by one, so that a message can name the data set and suggest a key."""
+    if not isinstance(entries, dict) or not all(isinstance(entry, dict | None) for entry in entries.values()):
+        raise ValueError("it must map each data set's name to a mapping of its keys")
+    return {name: validated(Dataset, entry or {}, f"datasets.{name}.") for name, entry in entries.items()}
+
+
 class Config(Strict):
     """The whole configuration. docs/configuration.md explains every key."""
 
@@ -101,20 +100,10 @@ class Config(Strict):
     threads: PositiveInt | None = None
     shards: Annotated[int, Field(ge=1, le=1024)]
     shape_timeout: PositiveFloat
-    datasets: dict[Name, Dataset]
+    datasets: Annotated[dict[Name, Dataset], BeforeValidator(_each_validated)]
     descriptors: Entries
     reducers: Entries
     methods: Entries
-
-    @field_validator("datasets", mode="before")
-    @classmethod
-    def _check_each(cls, entries: Any) -> Any:
-        if not isinstance(entries, dict):
-            return entries
-        return {
-            name: validated(Dataset, entry or {}, f"datasets.{name}.") if isinstance(entry, dict | None) else entry
-            for name, entry in entries.items()
-        }
 
     @model_validator(mode="after")
     def _names_known_datasets(self) -> "Config":

@@ -1,8 +1,7 @@
 """Where each data set is, whether it must be fetched, and how its files have changed."""
 
 import json
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -30,10 +29,10 @@ class Datasets:
 
     def __init__(self, config: Config, output_of: OutputOf) -> None:
         self._config, self._output_of = config, output_of
-        self._states: dict[str, tuple[dict[str, str], dict[str, str]]] = {}
-        self._digests: dict[tuple[str, str], str] = {}
-        self._changed, self._shards = cache(self._find_changed), cache(self._find_shards)
-        self._markers = cache(self._find_marker)
+        # Each is worked out once, when planning first looks, since many jobs ask.
+        self._markers, self._state = cache(self._find_marker), cache(self._read_state)
+        self._changed, self._shape_changes = cache(self._find_changed), cache(self._digest_shapes)
+        self.name_changes = cache(self._digest_names)
 
     def __getitem__(self, name: str) -> Dataset:
         original = self._original(name)
@@ -77,19 +76,16 @@ class Datasets:
 
     def shard_changes(self, name: str, shard: int, every_format: bool = False) -> str:
         """Changes to the files of one shard. An index reads `every_format`, and scoring only those of meshes."""
-        suffixes = SUFFIXES if every_format else DATASET_SUFFIXES
-        return self._digest(name, f"{shard} {every_format}", lambda: _among(self._shards(name)[shard], suffixes))
+        return self._shape_changes(name, SUFFIXES if every_format else DATASET_SUFFIXES)[shard]
 
     def label_changes(self, name: str) -> str:
         """Changes to its `.cla` files."""
         return self._changes_of(name, self[name].classes.values())
 
-    def name_changes(self, name: str) -> str:
-        """Files that have come or gone, which can move other shapes between the splits."""
+    def _digest_names(self, name: str) -> str:
+        """For `name_changes`: files that have come or gone, which can move other shapes between the splits."""
         now, before = self._state(name)
-        return self._digest(
-            name, "names", lambda: _among(dict.fromkeys(now.keys() ^ before.keys(), ""), DATASET_SUFFIXES)
-        )
+        return digest(sorted(file for file in now.keys() ^ before.keys() if file.lower().endswith(DATASET_SUFFIXES)))
 
     def relevance_changes(self, name: str) -> str:
         """Changes to its file of grades."""
@@ -97,8 +93,7 @@ class Datasets:
 
     def all_changes(self, name: str) -> str:
         """Changes to any of its shapes or labels."""
-        shapes = self._digest(name, "all", lambda: _among(self._changed(name), DATASET_SUFFIXES))
-        return shapes + self._changes_of(name, self.label_files(name))
+        return digest([self._shape_changes(name, DATASET_SUFFIXES), self._changes_of(name, self.label_files(name))])
 
     def _original(self, name: str) -> str:
         """The data set that owns the files."""
@@ -108,34 +103,27 @@ class Datasets:
     def _changes_of(self, name: str, files: Iterable[str]) -> str:
         return digest([self._changed(name).get(file) for file in files])
 
-    def _digest(self, name: str, what: str, changes: Callable[[], dict[str, str]]) -> str:
-        """Many jobs watch the same changes, so each digest is kept."""
-        if (name, what) not in self._digests:
-            self._digests[name, what] = digest(changes())
-        return self._digests[name, what]
-
     def _find_changed(self, name: str) -> dict[str, str]:
         """The files that differ from the marker's list. There are none before a download, and none just after it."""
         now, before = self._state(name)
         changed = {file: state for file, state in now.items() if before.get(file) != state}
         return changed | dict.fromkeys(before.keys() - now.keys(), "absent")
 
-    def _find_shards(self, name: str) -> dict[int, dict[str, str]]:
-        total, shards = self.shards(name), defaultdict[int, dict[str, str]](dict)
+    def _digest_shapes(self, name: str, suffixes: tuple[str, ...]) -> list[str]:
+        """For each shard, a digest of the changes to its files that have these suffixes."""
+        shards: list[dict[str, str]] = [{} for _ in range(self.shards(name))]
         for file, state in self._changed(name).items():
-            shards[shard_of(file, total)][file] = state
-        return shards
+            if file.lower().endswith(suffixes):
+                shards[shard_of(file, len(shards))][file] = state
+        return list(map(digest, shards))
 
-    def _state(self, name: str) -> tuple[dict[str, str], dict[str, str]]:
-        """The files now, and as the marker lists them. Both are read once, when planning first looks."""
-        if name not in self._states:
-            markers = [Path(marker) for marker in self.markers(name)]
-            if not all(marker.exists() for marker in markers):
-                self._states[name] = {}, {}
-            else:
-                listed = json.loads(markers[0].read_bytes()) if markers else {}
-                self._states[name] = folder_state(self.folder(name), self.label_files(name)), listed
-        return self._states[name]
+    def _read_state(self, name: str) -> tuple[dict[str, str], dict[str, str]]:
+        """The files now, and as the marker lists them."""
+        markers = [Path(marker) for marker in self.markers(name)]
+        if not all(marker.exists() for marker in markers):
+            return {}, {}
+        listed = json.loads(markers[0].read_bytes()) if markers else {}
+        return folder_state(self.folder(name), self.label_files(name)), listed
 
     def _find_marker(self, name: str) -> list[str]:
         """Planning deletes nothing. So a folder that has gone since its download gets a marker with a new number."""
@@ -157,7 +145,3 @@ class Datasets:
         other = self[name].stand_in
         key = "nonrigid_dataset" if self[name].kind == "nonrigid" else "rigid_dataset"
         return other and f" To use {other} instead, for example: snakemake paper --cores all --config {key}={other}"
-
-
-def _among(states: dict[str, str], suffixes: tuple[str, ...]) -> dict[str, str]:
-    return {file: state for file, state in states.items() if file.lower().endswith(suffixes)}

@@ -36,9 +36,8 @@ def _own_file(module: str) -> Path | None:
 
 def _module_file(module: str, *roots: Path) -> Path | None:
     stems = (root.joinpath(*module.split(".")) for root in roots)
-    return next(
-        (file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py") if file.is_file()), None
-    )
+    files = (file for stem in stems for file in (stem.with_suffix(".py"), stem / "__init__.py"))
+    return next(filter(Path.is_file, files), None)
 
 
 @cache

@@ -41,9 +41,7 @@ class Stages(Methods):
     def extract(self, dataset: str, descriptor: str, shard: str, shards: str) -> Job:
         """Describe one shard of a data set."""
         if reason := self.why_not_applicable(dataset, [descriptor]):
-            raise UserError(
-                f"the descriptor {descriptor.removesuffix(TEST_ONLY)} does not apply to {dataset}: {reason}"
-            )
+            raise UserError(f"the descriptor {descriptor} does not apply to {dataset}: {reason}")
         sets, chosen = self.datasets, self.descriptor(descriptor).configured(self.datasets[dataset].up)
         layout, watched = None, [sets.shard_changes(dataset, int(shard))]
         if descriptor.endswith(TEST_ONLY):
@@ -74,9 +72,7 @@ class Stages(Methods):
         sets = self.datasets
         settings = {"scored": sets.layout(dataset), "source": sets.layout(source), "timeout": self.config.shape_timeout}
         settings["declared"] = sets.overlap(dataset, source)
-        return Job(
-            "jobs.overlaps:find_overlap", settings, watched=[sets.all_changes(dataset), sets.all_changes(source)]
-        )
+        return Job("jobs.overlaps:find_overlap", settings, watched=list(map(sets.all_changes, (dataset, source))))
 
     def embed(self, dataset: str, method: str) -> Job:
         """Embed a method's training shapes."""
@@ -99,9 +95,9 @@ class Stages(Methods):
         """Apply trained networks. This also plans the rule `predict`."""
         return _fitting("encode", _whole_prediction(self.spec(dataset, method)))
 
-    def select_code(self, method: str, **_: str) -> Job:
+    def select_code(self, dataset: str, method: str, **_: str) -> Job:
         """Cut one kind of code from a classifier's predictions."""
-        return Job("jobs.predictions:select_code", self.catalogue.recipe(method).model_dump(include={"code"}))
+        return Job("jobs.predictions:select_code", {"spec": self.spec(dataset, method)})
 
     def project(self, dataset: str, method: str) -> Job:
         """Fit a method that has no network."""

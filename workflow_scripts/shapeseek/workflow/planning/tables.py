@@ -1,6 +1,6 @@
 """The jobs that make tables."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 
 from shapeseek.core.arguments import require_known
@@ -8,9 +8,9 @@ from shapeseek.core.errors import UserError
 from shapeseek.reduction.table import function_of
 from shapeseek.retrievers.recipes import wang
 from shapeseek.retrievers.specs import LabelledSpec, MapSpec, NetworkSpec, UnlabelledSpec
-from shapeseek.workflow.planning import published
 from shapeseek.workflow.planning.config import DATASET_KEYS
 from shapeseek.workflow.planning.job import Job
+from shapeseek.workflow.planning.published import published
 from shapeseek.workflow.planning.stages import Stages
 from shapeseek.workflow.planning.targets import TABLES
 from shapeseek.workflow.table_rows import NetworkRow, Row, ScoredSet, ScoreRow
@@ -30,12 +30,11 @@ class Tables:
         """Any table of `TABLES`."""
         require_known(name, TABLES, "table")
         if name == "table1":
-            return self._network_table("settings:settings_table", dataset, published.SETTINGS, self._targets)
+            return self._network_table(name, "settings:settings_table", dataset, self._targets)
         if name == "table2":
-            function = "reduction_times:reduction_times"
-            return self._network_table(function, dataset, published.REDUCTION_TIMES, self._descriptors)
+            return self._network_table(name, "reduction_times:reduction_times", dataset, self._descriptors)
         if name == "table3":
-            return self._network_table("query_times:query_times", dataset, published.QUERY_TIMES, self._timed_files)
+            return self._network_table(name, "query_times:query_times", dataset, self._timed_files)
         if name == "leaderboard":
             return self._scores(self._contestants(dataset), graded=False, costs=True)
         if name == "adaptive_corpus_kind":
@@ -72,7 +71,7 @@ class Tables:
         return Job("tables.scores:score_table", settings, watched=list(watched), files=files, writer=_WRITER)
 
     def _score_row(self, dataset: str, name: str) -> ScoreRow:
-        cells: Row = {"dataset": dataset, "method": name, **published.SCORES.get(name, {})}
+        cells: Row = {"dataset": dataset, "method": name, **published("scores").get(name, {})}
         if name == "Makadia":
             return ScoreRow(dataset, cells | {"note": _NOT_OURS}, [])
         if reason := self.why_not_applicable(dataset, name):
@@ -118,14 +117,12 @@ class Tables:
         methods = ("MR-SPRH-K", "LLE-MR-SPRH-C-generic", "LLE-MR-SPRH-C-extra")
         return [(dataset, method) for dataset in (generic, self._config.extra_corpus[0]) for method in methods]
 
-    def _network_table(
-        self, function: str, rigid: str, figures: Mapping[str, Row], files_of: Callable[[str, str], dict[str, str]]
-    ) -> Job:
-        """Table 1, 2 or 3, with a row for each method that has published `figures`."""
+    def _network_table(self, table: str, function: str, rigid: str, files_of: Callable[..., dict[str, str]]) -> Job:
+        """Table 1, 2 or 3, with a row for each method that the paper's own has."""
         rows = []
-        for method, cells in figures.items():
+        for method, cells in published(table).items():
             dataset = self.dataset_for(rigid, method)
-            cells = {"dataset": dataset, "method": method, **cells}
+            cells = {"dataset": dataset, **cells}
             if reason := self.why_not_applicable(dataset, method):
                 cells["note"] = f"does not apply: {reason}"
             files = {} if reason else {name: Path(path) for name, path in files_of(dataset, method).items()}

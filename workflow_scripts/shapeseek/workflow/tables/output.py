@@ -47,9 +47,8 @@ def write_table(paths: list[Path], make: Callable[[], Table]) -> None:
     columns = dict.fromkeys([*table.columns, *(name for row in table.rows for name in row)])
     ordered = sorted(columns, key=lambda name: name.startswith("paper_"))
     # As objects, so that a count stays a whole number in a column with gaps.
-    frame = pd.DataFrame(
-        [[as_text(row.get(name)) for name in ordered] for row in table.rows], columns=ordered, dtype=object
-    )
+    cells = [[as_text(row.get(name)) for name in ordered] for row in table.rows]
+    frame = pd.DataFrame(cells, columns=ordered, dtype=object)
     write_text(path, frame.to_csv(index=False, lineterminator="\n"))
     write_text(provenance, json.dumps(_environment() | table.notes, indent=2) + "\n")
 

@@ -26,9 +26,8 @@ def write_page(page: Path, items: list[PageSection]) -> None:
         for item in items
     )
     head = '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>shapeseek results</title>'
-    write_text(
-        page, f"{head}<style>{_STYLE}</style>\n<h1>shapeseek: the results of both papers</h1>\n{sections}</html>\n"
-    )
+    title = "<h1>shapeseek: the results of both papers</h1>"
+    write_text(page, f"{head}<style>{_STYLE}</style>\n{title}\n{sections}</html>\n")
 
 
 def _content(item: PageSection) -> str:

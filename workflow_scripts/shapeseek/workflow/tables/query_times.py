@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from shapeseek.core.arrays import Array
-from shapeseek.core.workers import own_process
+from shapeseek.core.workers import in_own_process
 from shapeseek.search.distances import unit_rows
 from shapeseek.search.kdtree import CodeIndex
 from shapeseek.storage.store import read_store
@@ -26,10 +26,9 @@ def query_times(rows: list[NetworkRow]) -> Table:
     Every query is a call of its own from Python, on one thread, against all shapes of the data set. The searches run
     in another process than the networks, because faiss and torch cannot share one on macOS.
     """
-    with own_process() as process:
-        for row in (row for row in rows if row.files):
-            row.cells.update(process.submit(_searches, row.files["short"], row.files["long"]).result())
-            row.cells["encode_ms"] = _encoding(row.files["descriptors"], row.files["checkpoint"])
+    for row in (row for row in rows if row.files):
+        row.cells.update(in_own_process(_searches, row.files["short"], row.files["long"]).copy())
+        row.cells["encode_ms"] = _encoding(row.files["descriptors"], row.files["checkpoint"])
     columns = ["dataset", "method", "shapes", "short_ms", "long_dims", "long_exact_ms", "long_hnsw_ms", "hnsw_recall"]
     return Table([row.cells for row in rows], [*columns, "encode_ms", "queries"])
 
@@ -42,11 +41,8 @@ def _searches(short: Path, long: Path) -> Row:
     vectors = store.values.reshape(len(store), -1)
     vectors = np.ascontiguousarray(unit_rows(vectors) if store.settings["distance"] == "cosine" else vectors)
     k = min(_K, len(vectors))
-    tree, flat, graph = (
-        CodeIndex(codes),
-        faiss.IndexFlatL2(vectors.shape[1]),
-        faiss.IndexHNSWFlat(vectors.shape[1], _LINKS),
-    )
+    tree, flat = CodeIndex(codes), faiss.IndexFlatL2(vectors.shape[1])
+    graph = faiss.IndexHNSWFlat(vectors.shape[1], _LINKS)
     flat.add(vectors)
     graph.add(vectors)
     graph.hnsw.efSearch = _SEARCH_WIDTH

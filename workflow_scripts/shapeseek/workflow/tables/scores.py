@@ -3,12 +3,7 @@
 import numpy as np
 
 from shapeseek.datasets.listing import TEST
-from shapeseek.evaluation.codes import (
-    graded_by_classes,
-    graded_by_relevance,
-    princeton,
-    read_scored_shapes,
-)
+from shapeseek.evaluation.codes import graded_by_classes, graded_by_relevance, princeton, read_scored_shapes
 from shapeseek.evaluation.graded import GRADED_MEASURES
 from shapeseek.evaluation.princeton import MEASURES
 from shapeseek.storage.store import Store, aligned
