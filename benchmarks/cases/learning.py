@@ -37,8 +37,9 @@ def reducers(place: Place) -> Iterator[Row]:
 def routines(place: Place) -> Iterator[Row]:
     """The other textbook routines of which we keep our own."""
     for name, what in {"lda": "LDA", "neighbours": "10 nearest neighbours", "axes": "360 principal axes"}.items():
-        ours, peer = (isolated(_routine, descriptors(place), name, is_ours) for is_ours in (True, False))
-        yield Row(f"{what}, 4,000 × 4,096", "Python", ours, "", ("scikit-learn", peer), 2)
+        count = 1000 if name == "axes" else 4000  # scikit-learn finds the axes of larger sets
+        ours, peer = (isolated(_routine, descriptors(place), name, count, is_ours) for is_ours in (True, False))
+        yield Row(f"{what}, {count:,} × 4,096", "Python", ours, "", ("scikit-learn", peer), 2)
 
 
 def training(place: Place) -> Iterator[Row]:
@@ -112,15 +113,15 @@ def _reduce(path: Path, name: str, count: int, is_ours: bool) -> Run:
     return Run(run.seconds, manifold.trustworthiness(points[:2000], run.answer[:2000], n_neighbors=10))
 
 
-def _routine(path: Path, name: str, is_ours: bool) -> Run:
+def _routine(path: Path, name: str, count: int, is_ours: bool) -> Run:
     from sklearn import decomposition, discriminant_analysis, neighbors
 
     from shapeseek.reduction.axes import principal_axes
     from shapeseek.reduction.sample import Sample
     from shapeseek.reduction.supervised import lda
 
-    (values, labels), rows = _split(path, "train"), np.random.default_rng(0).permutation(9843)[:4000]
-    points, classes = values[rows].reshape(4000, -1), np.unique(labels[rows], return_inverse=True)[1]
+    (values, labels), rows = _split(path, "train"), np.random.default_rng(0).permutation(9843)[:count]
+    points, classes = values[rows].reshape(count, -1), np.unique(labels[rows], return_inverse=True)[1]
     exact, fisher = points.astype(np.float64), discriminant_analysis.LinearDiscriminantAnalysis("eigen", 1e-3)
     ours, peer = {
         "lda": (lambda: lda(Sample(points, "l2", classes), 2, ridge=1e-3), lambda: fisher.fit(exact, classes)),
