@@ -38,7 +38,7 @@ rehearse: install
 # The targets between them use every rule that the papers' results and an index need.
 docs/rules.svg: install Snakefile $(wildcard rules/*.smk)
 	$(BIN)/snakemake paper results/leaderboard.csv results/psb/indexes/unlabelled results/psb/matrices/CSD.matrix \
-		--rulegraph --config nonrigid_dataset=shrec11 | dot -Tsvg -Gconcentrate=true > $@
+		results/comparisons/demo/report.html --rulegraph --config nonrigid_dataset=shrec11 | dot -Tsvg -Gconcentrate=true > $@
 
 check-conda check-slurm check-install: check-%: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" TORCH="$(TORCH)" checks/$*.sh

@@ -17,6 +17,7 @@ include: "rules/descriptors.smk"
 include: "rules/learning.smk"
 include: "rules/indexes.smk"
 include: "rules/results.smk"
+include: "rules/comparisons.smk"
 
 
 rule demo:

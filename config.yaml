@@ -11,8 +11,9 @@ extra_corpus: [modelnet10] # unlabelled shapes that enlarge their training corpu
 
 leaderboard_datasets: [rigid_dataset, nonrigid_dataset, generic_dataset, psb_posed, generated_parts]
 leaderboard_methods: # each runs on the data sets that it suits; your own `methods` join them
-  [Fourier, Fourier-Isomap, shapeDNA, shapeDNA-Isomap, MR-SPRH-K, LLE-MR-SPRH-C, labelled-2d, labelled-class,
-   labelled-features, labelled-two-stage, unlabelled, unlabelled-upright, unlabelled-nonrigid]
+  [Fourier, Fourier-log, Fourier-Isomap, shapeDNA, shapeDNA-log, shapeDNA-Isomap, MR-SPRH-K, LLE-MR-SPRH-C,
+   labelled-2d, labelled-class, labelled-features, labelled-two-stage, unlabelled, unlabelled-upright,
+   unlabelled-nonrigid]
 vision_model: null # a folder with DINOv2's config.json and model.safetensors, instead of the download
 
 settings: quick # quick: scaled from the data, short training. paper: Table 1's values and 30,000 steps
@@ -59,6 +60,7 @@ datasets:
       test: benchmark/classification/v1/base/test.cla
     stem: m{id}
     url: http://shape.cs.princeton.edu/benchmark/download/psb_v1.zip
+    file_digests: psb # the archive has no known checksum, so its files are checked instead
   psb_posed:
     randomly_posed: psb
   shrec11:
@@ -86,3 +88,6 @@ reducers: {}
 
 methods: {}
   # wide: { base: Fourier-Isomap, sigma: 0.2, sweep: { k: [5, 20] } }
+
+comparisons: # each gives results/comparisons/<name>/report.html, with its tables and figures beside it
+  demo: { datasets: [demo], methods: [Fourier, Fourier-log, Fourier-Isomap, MR-SPRH-K], baseline: Fourier }

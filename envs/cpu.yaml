@@ -34,3 +34,4 @@ dependencies:
       - tqdm>=4.66
       - trimesh>=5.2
       - uvicorn>=0.30
+      - cascadio>=0.1.1,<0.2 # the extra `cad`, so that an index holds STEP and IGES files

@@ -4,9 +4,9 @@ import sys
 # This checkout's library must win over any installed copy, in planning and in jobs: the digests describe this one.
 sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts").resolve()))
 
-from shapeseek.core import machine
+from shapeseek.core import gpu, machine
 from shapeseek.core.errors import UserError
-from shapeseek.workflow import locations, locks
+from shapeseek.workflow import executor, last_words, locations, locks
 from shapeseek.workflow.planning.config import NAME_PATTERN
 from shapeseek.workflow.planning.plan import Plan, any_of
 from shapeseek.workflow.planning.stages import models
@@ -44,11 +44,23 @@ def growing(amount):
 
 
 def workers_memory(wildcards, threads, attempt):
-    return attempt * (300 + 1000 * threads + 2000 * USES_GPU)
+    return attempt * (300 + 1000 * threads)
+
+
+def memory_with_model(wildcards, threads, attempt):
+    return workers_memory(wildcards, threads, attempt) + attempt * 2000 * uses_gpu()
 
 
 def workers_minutes(wildcards, threads, attempt):
     return growing(lambda **names: needs.extraction_minutes(**names, threads=threads))(wildcards, attempt)
+
+
+def comparison_memory(name):
+    return needs.memory(*plan.comparisons.datasets(name))
+
+
+def comparison_minutes(name):
+    return sum(map(needs.minutes, plan.comparisons.datasets(name)))
 
 
 def share_of_cores(jobs, most=1024):
@@ -59,14 +71,30 @@ def share_of_cores(jobs, most=1024):
     return max(1, min(most, min(ALL_CORES, machine.cores()) // jobs))
 
 
+def uses_gpu(wildcards=None):
+    """1 or 0. Trying a GPU takes some seconds, so it happens only when a job that could use one is planned."""
+    device = plan.config.device
+    return int(device == "cuda" or (device == "auto" and ON_ONE_MACHINE and bool(gpu.usable_gpus())))
+
+
+def environment(has_gpu):
+    """A rule's conda environment, from the function that gives its `gpu` resource."""
+    return lambda wildcards: str(locations.WORKFLOW / f"envs/{'cuda' if has_gpu(wildcards) else 'cpu'}.yaml")
+
+
+def describing_threads(has_gpu):
+    """With a GPU, one job at a time has it, and all cores render for that job."""
+    return lambda wildcards: share_of_cores(1 if has_gpu(wildcards) else plan.config.shards)
+
+
 @exits_on_mistakes
 def index_describes_on_gpu(wildcards):
-    return int(USES_GPU and any(item.finish for item in plan.indexes.descriptors(**wildcards)))
+    return int(any(item.finish for item in plan.indexes.descriptors(**wildcards)) and uses_gpu())
 
 
 @exits_on_mistakes
 def index_trains_on_gpu(wildcards):
-    return int(USES_GPU and plan.indexes.trains_network(**wildcards))
+    return int(plan.indexes.trains_network(**wildcards) and uses_gpu())
 
 
 locations.share_with_jobs()
@@ -76,12 +104,9 @@ if workflow.is_main_process:
 plan = exits_on_mistakes(lambda values: Plan(values, output_of))(config)
 stages, needs = plan.stages, plan.resources
 
-# A cluster needs --jobs; the executor is not known yet.
-ON_ONE_MACHINE = workflow.resource_settings.nodes is None and not workflow.remote_exec
+ON_ONE_MACHINE = not workflow.remote_exec and executor.runs_locally(workflow.resource_settings.nodes)
 ALL_CORES = workflow.resource_settings.cores or 1
-USES_GPU = plan.config.device == "cuda" or (plan.config.device == "auto" and ON_ONE_MACHINE and machine.has_gpu())
 CPU_ENV = str(locations.WORKFLOW / "envs/cpu.yaml")
-GPU_ENV = str(locations.WORKFLOW / "envs/cuda.yaml") if USES_GPU else CPU_ENV
 
 # On one machine a resource limits nothing until it is capped. --resources overrides these caps.
 if ON_ONE_MACHINE:
@@ -91,10 +116,15 @@ if ON_ONE_MACHINE:
 
 onstart:
     locations.link_library()
+    last_words.forget()
+
+
+onerror:
+    last_words.show_at_exit()
 
 
 wildcard_constraints:
-    dataset=NAME_PATTERN,
+    dataset=f"(?!comparisons/){NAME_PATTERN}",
     source=NAME_PATTERN,
     method=NAME_PATTERN,
     name=NAME_PATTERN,

@@ -63,6 +63,21 @@ use rule python_job as list_shapes with:
         job=job(plan.tables.shapes),
 
 
+use rule python_job as digest_data with:
+    input:
+        data=dataset_markers,
+    output:
+        digest="results/{dataset}/digest.json",
+    log:
+        "logs/{dataset}/digest.log",
+    threads: share_of_cores(8)
+    resources:
+        mem_mb=growing(500),
+        runtime=growing(needs.minutes),
+    params:
+        job=job(stages.digest_data),
+
+
 # List the shapes of `source` that are test shapes of `dataset`, which no corpus may hold.
 use rule python_job as find_overlap with:
     input:

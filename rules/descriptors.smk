@@ -16,17 +16,16 @@ use rule python_job as extract with:
         job=job(stages.extract),
 
 
-# With a GPU, one job at a time has it, and the cores render for it.
 use rule extract as extract_views with:
     wildcard_constraints:
         descriptor=plan.extraction_pattern(with_model=True),
     conda:
-        GPU_ENV
-    threads: share_of_cores(1 if USES_GPU else plan.config.shards)
+        environment(uses_gpu)
+    threads: describing_threads(uses_gpu)
     resources:
-        mem_mb=workers_memory,
+        mem_mb=memory_with_model,
         runtime=workers_minutes,
-        gpu=int(USES_GPU),
+        gpu=uses_gpu,
 
 
 use rule python_job as merge with:

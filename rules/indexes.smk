@@ -7,10 +7,10 @@ use rule python_job as describe_for_index with:
     log:
         "logs/{dataset}/shards/index-{method}/{shard}of{shards}.log",
     conda:
-        lambda wildcards: GPU_ENV if index_describes_on_gpu(wildcards) else CPU_ENV
-    threads: share_of_cores(1 if USES_GPU else plan.config.shards)
+        environment(index_describes_on_gpu)
+    threads: describing_threads(index_describes_on_gpu)
     resources:
-        mem_mb=workers_memory,
+        mem_mb=memory_with_model,
         runtime=workers_minutes,
         gpu=index_describes_on_gpu,
     params:
@@ -26,7 +26,7 @@ use rule python_job as index with:
     log:
         "logs/{dataset}/indexes/{method}.log",
     conda:
-        lambda wildcards: GPU_ENV if index_trains_on_gpu(wildcards) else CPU_ENV
+        environment(index_trains_on_gpu)
     threads: share_of_cores(1)
     resources:
         mem_mb=growing(needs.index_memory),

@@ -19,8 +19,10 @@ def pretrained_models(wildcards):
 
 @exits_on_mistakes
 def descriptor_shards(wildcards):
-    count = plan.datasets.shards(wildcards.dataset)
-    return expand(rules.extract.output.store, shard=range(count), shards=count, **wildcards)
+    """A validation split shares those of its whole data set, unless they hold only the test shapes."""
+    dataset = wildcards.dataset if wildcards.descriptor.endswith(".test") else plan.datasets.whole(wildcards.dataset)
+    count, name = plan.datasets.shards(dataset), wildcards.descriptor
+    return expand(rules.extract.output.store, dataset=dataset, descriptor=name, shard=range(count), shards=count)
 
 
 @exits_on_mistakes
@@ -85,6 +87,23 @@ def method_codes(wildcards):
 def tabulated_results(wildcards):
     """The codes of each row. Table 1 reads refined targets instead, Table 2 descriptors, and Table 3 checkpoints too."""
     return sorted(set(plan.tables.table(**wildcards).files))
+
+
+def data_digests(planner):
+    """The outputs of `digest_data` for the data sets that a table scores or learns from."""
+    return exits_on_mistakes(lambda wildcards: planner(**wildcards).digests)
+
+
+@exits_on_mistakes
+def compared_codes(wildcards):
+    """The codes of each method of a comparison, on each of its data sets and for each seed."""
+    return sorted(set(plan.comparisons.compare(**wildcards).files))
+
+
+@exits_on_mistakes
+def drawn_codes(wildcards):
+    """Those of the first seed."""
+    return sorted(set(plan.comparisons.draw_comparison(**wildcards).files))
 
 
 @exits_on_mistakes

@@ -41,12 +41,12 @@ use rule python_job as train with:
     log:
         "logs/{dataset}/checkpoints/{method}/seed{seed}.log",
     conda:
-        GPU_ENV
+        environment(uses_gpu)
     threads: share_of_cores(8, most=4)
     resources:
         mem_mb=growing(needs.memory),
         runtime=growing(needs.training_minutes),
-        gpu=int(USES_GPU),
+        gpu=uses_gpu,
     params:
         job=job(stages.train),
 
@@ -56,6 +56,7 @@ use rule python_job as encode with:
     input:
         descriptors=method_descriptors,
         checkpoint=rules.train.output.checkpoint,
+        embedding=shared_embedding,
     output:
         codes="results/{dataset}/codes/{method}/seed{seed}.h5",
     log:

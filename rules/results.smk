@@ -7,6 +7,7 @@ localrules:
 use rule python_job as table with:
     input:
         results=tabulated_results,
+        digests=data_digests(plan.tables.table),
     output:
         table="results/{dataset}/tables/{name}.csv",
         provenance="results/{dataset}/tables/{name}.provenance.json",
@@ -32,6 +33,7 @@ use rule table as timing with:
 use rule python_job as scores with:
     input:
         codes=method_codes,
+        digests=data_digests(plan.tables.scores),
     output:
         table="results/{dataset}/scores/{method}.csv",
         provenance="results/{dataset}/scores/{method}.provenance.json",

@@ -12,3 +12,4 @@ latency-wait: 60
 #   train: { slurm_partition: gpu }
 #   extract_views: { slurm_partition: gpu }
 #   describe_for_index: { slurm_partition: gpu }
+#   index: { slurm_partition: gpu } # it asks for a GPU only if its method trains a network

@@ -2,6 +2,7 @@ import hashlib
 import io
 import tarfile
 import zipfile
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -83,3 +84,26 @@ def test_what_a_killed_download_left_is_removed(tmp_path, server):
     (tmp_path / ".set.part-abc/unpacked").mkdir(parents=True)
     fetch(offered(server, zipped(FILES)), tmp_path / "set", io.StringIO())
     assert [path.name for path in tmp_path.iterdir()] == ["set"]
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        ({"a.off": b"OFF\n", "b.off": b"more"}, ""),
+        ({"a.off": b"OFF\r\n"}, ""),
+        ({"a.off": b"OFF!"}, "a.off has another content"),
+        ({"b.off": b"OFF\n"}, "a.off is missing"),
+    ],
+)
+def test_an_archive_without_a_checksum_is_checked_by_its_files(tmp_path, server, content, fault):
+    (listing := tmp_path / "list").write_text(hashlib.sha256(b"OFF\n").hexdigest()[:16] + "  a.off\n")
+    source = replace(offered(server, zipped(content)), checksum="", inside="", file_digests=str(listing))
+    with pytest.raises(UserError, match=fault) if fault else nullcontext():
+        fetch(source, tmp_path / "set", io.StringIO())
+    assert (tmp_path / "set").exists() != bool(fault)
+
+
+def test_psb_has_a_list_of_its_files(tmp_path, server):
+    source = replace(offered(server, zipped(FILES)), file_digests="psb")
+    with pytest.raises(UserError, match="1,817 of its 1,817 known files"):
+        fetch(source, tmp_path / "psb", io.StringIO())

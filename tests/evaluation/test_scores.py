@@ -3,6 +3,7 @@ import pytest
 
 from shapeseek.core.errors import FileError
 from shapeseek.evaluation.graded import graded_scores, tree_gains
+from shapeseek.evaluation.matrix import write_matrix
 from shapeseek.evaluation.princeton import evaluate
 from shapeseek.evaluation.relevance import read_relevance
 
@@ -87,3 +88,10 @@ def test_scores_ignore_the_order_of_shapes_and_the_scale_of_distances(seed):
     assert scores["FT"] <= scores["ST"]
     perfect = evaluate(lambda rows: 1.0 * (labels[rows, None] != labels), labels, seed).means()
     assert [perfect[name] for name in ("NN", "FT", "ST", "DCG", "mAP")] == pytest.approx([100] * 5)
+
+
+def test_an_exported_matrix_stays_below_the_distance_that_psbtable_gives_the_query_itself(tmp_path):
+    write_matrix(tmp_path / "m", lambda rows: np.array([[0, np.inf], [1e300, 0.5]])[rows], 2)
+    matrix = np.fromfile(tmp_path / "m", "<f4")
+    assert matrix[3] == 0.5
+    assert 1e30 < matrix[1] == matrix[2] < np.finfo(np.float32).max

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 
-from shapeseek.reduction.attraction import class_centres, refine, repelled
+from shapeseek.reduction.attraction import class_centres, class_spans, refine, repelled
 from shapeseek.reduction.layout_scale import chosen_scale, inliers
 from shapeseek.retrievers.specs import TargetSpec
 from shapeseek.retrievers.targets import make_targets
@@ -33,16 +33,20 @@ def test_steps_match_moving_every_point_as_the_paper_does():
 
 def test_it_stops_when_the_variation_no_longer_rises():
     points, classes = overlapping(4)
-    assert 10 < refine(points, classes, 0.05, 3, iterations=10_000).steps < 1000
+    assert 5 < refine(points, classes, 0.05, 3, iterations=10_000).steps < 1000
 
 
 @pytest.mark.parametrize(("classes", "dims", "unit"), [(2, 2, 1), (40, 2, 1e-6), (40, 3, 1e6), (200, 2, 1)])
-def test_any_embedding_ends_with_tight_separate_classes_without_tuning(classes, dims, unit):
+def test_any_embedding_ends_with_separate_classes_that_keep_their_shapes(classes, dims, unit):
     points, labels = overlapping(classes, dims)
-    result = make_targets(TargetSpec(), points * unit, labels).points
-    centres = class_centres(result, labels)
-    assert np.linalg.norm(result - centres[labels], axis=1).max() < 0.1 * pdist(centres).min()
-    assert pdist(centres).min() > np.ptp(result, axis=0).max() / 100
+    targets = make_targets(TargetSpec(), points * unit, labels)
+    result = targets.points
+    centres, interval = class_centres(result, labels), np.ptp(result, axis=0).max() / 100
+    assert (cdist(result, centres).argmin(axis=1) == labels).all()
+    assert pdist(centres).min() > interval
+    assert np.median(class_spans(result, labels)) > (2.5 if classes <= 40 else 1) * interval  # 200 have little room
+    assert np.corrcoef(pdist(result[labels == 0]), pdist(points[labels == 0]))[0, 1] > 0.999
+    assert targets.refinement.steps < 100
 
 
 def test_outliers_go_but_never_a_whole_class():

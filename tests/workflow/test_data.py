@@ -27,7 +27,8 @@ def test_downloaded_data_is_fetched_once_and_never_touched(checkout, server):
     generate(checkout / "origin/ModelNet40", classes=2, per_class=3)
     shutil.make_archive(checkout / "ModelNet40", "zip", checkout / "origin")
     checkout.configure(shards=1, datasets={"modelnet40": {"url": f"{server.url}/M.zip", "inside": "ModelNet40"}})
-    assert f"Fetch {server.url}/M.zip yourself and save it as data/M.zip" in checkout.run(STORE, status=1)
+    last_line = checkout.run(STORE, status=1).splitlines()[-1]
+    assert f"Fetch {server.url}/M.zip yourself and save it as data/M.zip" in last_line
 
     server.files["/M.zip"] = (checkout / "ModelNet40.zip").read_bytes()
     assert "downloading: 100%" in checkout.run(STORE)
@@ -120,8 +121,11 @@ def test_separate_queries_learn_from_the_extra_corpus(checkout):
         grades += [f"{label}_0;{label}_{index};2"] * bool(index)
     (checkout / "data/track/grades.csv").write_text("\n".join(grades))
     datasets = {"other": {}, "track": {"queries": "q", "relevance": "grades.csv"}}
-    checkout.configure(shards=1, extra_corpus=["other"], datasets=datasets)
-    checkout.run("results/track/scores/PCA-SR-SPRH-C.csv")
+    comparisons = {"c": {"datasets": ["track"], "methods": ["SR-SPRH-K", "PCA-SR-SPRH-C"]}}
+    checkout.configure(shards=1, extra_corpus=["other"], datasets=datasets, comparisons=comparisons)
+    checkout.run("results/track/scores/PCA-SR-SPRH-C.csv", "results/comparisons/c/report.html")
+    assert pd.read_csv(checkout / "results/comparisons/c/scores.csv")["AP-HR_low"].notna().all()
+    assert (checkout / "results/comparisons/c/report.html").read_text().count("<img") == 2  # the worst queries
     row = pd.read_csv(checkout / "results/track/scores/PCA-SR-SPRH-C.csv").iloc[0]
     # The corpus has three of the track's own bottles: a query, and two shapes of the database.
     assert row[["AP-HR", "test_shapes", "training_shapes", "test_shapes_in_corpus"]].tolist() == [100, 6, 9, 3]

@@ -53,16 +53,17 @@ def edited(path, addition="\n# an edit\n"):
 def test_table_4(built):
     scores = table(built, "table4")
     assert list(scores.index) == rows_of("CSD") + rows_of("Fourier")
-    assert scores["dims"].tolist() == [7, *[2] * 7, 4096, *[2] * 7]
+    assert scores["dims"].tolist() == [7, *[2] * 7, 4096, 4096, *[2] * 7]
     assert scores["FT"].min() > 40  # chance is 20
     assert scores[["test_shapes", "left_out", "missing"]].drop_duplicates().values.tolist() == [[16, 1, 1]]
     assert scores.loc["Fourier-Isomap", ["paper_dataset", "paper_FT"]].tolist() == ["modelnet40", 46.3]
+    assert scores["within_class"].notna().sum() == 8
     provenance = json.loads((built / "results/table4.provenance.json").read_text())
     assert "fewer vertices" in provenance["left_out"]["parts"]["chair/test/broken.off"]
 
 
 def test_the_other_tables(built):
-    assert table(built, "table5")["test_shapes"].tolist() == [6] * 8
+    assert table(built, "table5")["test_shapes"].tolist() == [6] * 9
     assert table(built, "table1")["k"].tolist() == [3] * 8 + [1] * 4
     assert (table(built, "table2")[["reducer_s", "attraction_s"]] > 0).all(axis=None)
     assert table(built, "table3")["long_dims"].tolist() == [7, 50, 4096]
@@ -71,7 +72,7 @@ def test_the_other_tables(built):
     assert adaptive.loc["LLE-MR-SPRH-C-5000", "test_shapes_in_corpus"] == 6  # both sets come from one generator
     assert "only 44 shapes" in adaptive.loc["LLE-MR-SPRH-C-5000", "departures"]
     assert adaptive.loc[["MR-L0-SPRH-K", "MR-SPRH-K"], "dims"].tolist() == [625, 3750]
-    assert adaptive["NDCG@25"].isna().tolist() == [False] * 8 + [True]
+    assert adaptive["NDCG@25"].isna().tolist() == [False] * 10 + [True]
 
 
 @pytest.mark.parametrize("number", [2, 4, 5, 6])

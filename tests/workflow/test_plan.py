@@ -79,6 +79,12 @@ def test_every_corpus_is_searched_for_test_shapes_but_an_official_training_split
     assert [plan.datasets.overlap(*pair) for pair in pairs] == [True, True, False]
 
 
+def test_no_real_test_shape_plays_a_part_in_validation():
+    plan = stages()
+    assert plan.corpus("psb-validation", "LLE-MR-SPRH-C-generic") == {"psb-validation": "train"}
+    assert [plan.datasets.layout(f"{name}-validation").validation for name in ("psb", "demo")] == ["classes", "shapes"]
+
+
 def test_the_scored_set_gives_only_its_training_split():
     plan = stages()
     assert plan.corpus("psb", "LLE-MR-SPRH-C-5000") == {"psb": "train", "modelnet10": "all"}
@@ -88,6 +94,7 @@ def test_the_scored_set_gives_only_its_training_split():
 
 @pytest.mark.parametrize("name", ["cpu", "cuda"])
 def test_conda_environments_match_the_package(name):
-    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = project["dependencies"] + project["optional-dependencies"]["cad"]
     listed = yaml.safe_load((ROOT / f"envs/{name}.yaml").read_text())["dependencies"][-1]["pip"]
     assert [item for item in listed if not item.startswith("-")] == [item for item in wanted if "snakemake" not in item]

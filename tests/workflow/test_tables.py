@@ -30,9 +30,9 @@ def test_rows_score_the_same_shapes_and_count_the_rest(tmp_path):
     write_table([tmp_path / "t.csv", tmp_path / "t.json"], lambda: table)
     frame = pd.read_csv(tmp_path / "t.csv")
     assert list(frame)[:9] == ["dataset", "method", "dims", "NN", "FT", "ST", "E", "DCG", "mAP"]
-    assert (
-        frame.loc[:1, ["FT", "FT_sd", "test_shapes", "left_out", "missing"]].values.tolist() == [[100, 0, 6, 1, 3]] * 2
-    )
+    assert frame.loc[:1, ["FT", "test_shapes", "left_out", "missing"]].values.tolist() == [[100, 6, 1, 3]] * 2
+    assert frame["FT_sd"].isna().all()  # both seeds have the same codes
+    assert frame["note"][1].startswith("exactly the codes of m")
     assert frame["FT"].isna().tolist() == [False, False, True]
     assert json.loads((tmp_path / "t.json").read_text())["left_out"] == {"d": {"a4": "bad"}}
 

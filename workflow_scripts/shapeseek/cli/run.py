@@ -35,4 +35,5 @@ def run(options: argparse.Namespace) -> int:
         words += ["--configfile", "config.yaml"]
     # Jobs run `python`, which must be this one even where its environment is not active.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    sys.argv[1:] = words  # the workflow reads the executor from there
     return int(main(words) or 0)

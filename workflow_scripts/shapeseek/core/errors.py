@@ -17,6 +17,16 @@ class NoSurfaceError(ShapeError):
     """A point cloud reached a step that needs faces."""
 
 
+class DeviceError(UserError):
+    """The GPU has failed. No shape is to blame, so the work stops instead of leaving one out."""
+
+    @classmethod
+    def of(cls, error: Exception) -> "DeviceError":
+        """From the error that a library raised."""
+        cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
+        return cls(f"the GPU failed: {cause}. Free its memory and run again, or choose the device cpu")
+
+
 class FileError(UserError):
     """The file or folder at `path` is at fault, and `cause` says how."""
 

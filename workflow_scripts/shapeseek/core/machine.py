@@ -2,8 +2,6 @@
 
 import gc
 import os
-import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,14 +47,3 @@ def memory_mb() -> int:
     if limit.is_file() and (text := limit.read_text().strip()).isdecimal():
         total = min(total, int(text))
     return int(_MEMORY_SHARE * total / 1e6)
-
-
-def has_gpu() -> bool:
-    """Whether there is one, and PyTorch is not a build for the processor alone."""
-    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1") or not shutil.which("nvidia-smi"):
-        return False
-    from importlib.metadata import distributions  # slow to import
-
-    if any(build.version.endswith("+cpu") for build in distributions(name="torch")):
-        return False
-    return subprocess.run(["nvidia-smi", "-L"], capture_output=True, check=False).stdout.startswith(b"GPU")

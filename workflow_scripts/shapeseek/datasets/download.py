@@ -16,9 +16,11 @@ from typing import TextIO
 from filelock import FileLock
 from tqdm import tqdm
 
-from shapeseek.core.errors import FileError, UserError
-from shapeseek.datasets.files import is_ignored, shape_files
+from shapeseek.core.errors import UserError
+from shapeseek.datasets.file_digests import check_files
+from shapeseek.datasets.files import is_ignored, scan_folder
 from shapeseek.datasets.source import Source
+from shapeseek.meshes.suffixes import DATASET_SUFFIXES
 
 _PATIENCE = 60  # seconds without a byte
 _FAULTS = (OSError, ValueError, EOFError, http.client.HTTPException, tarfile.TarError, zipfile.BadZipFile, zlib.error)
@@ -47,9 +49,10 @@ def fetch(source: Source, folder: Path, progress: TextIO) -> None:
             _unpack(archive, unpacked, progress)
             if not (unpacked / source.inside).is_dir():
                 raise ValueError(f"the archive has no folder {source.inside}")
-            shape_files(unpacked / source.inside)
-        except FileError as error:
-            raise UserError(f"{folder}: the archive holds no shape file. {source.instructions(folder)}") from error
+            if not scan_folder(unpacked / source.inside, DATASET_SUFFIXES).files:
+                raise ValueError("the archive holds no shape file")
+            if source.file_digests:
+                check_files(unpacked / source.inside, source.file_digests)
         except _FAULTS as error:
             origin = source.url if archive is None or archive.parent == Path(scratch) else archive
             advice = source.instructions(folder)

@@ -2,10 +2,10 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from shapeseek.core.errors import FileError
@@ -26,6 +26,8 @@ class Layout:
     split_seed: int = 0
     queries: str = ""  # a folder of queries. All other shapes are then the database, and there are no classes.
     without_training: bool = False  # leave the training split out of the listing
+    # Drop the test split, and test on some of the training shapes instead: on some of each class, or on whole classes.
+    validation: Literal["", "shapes", "classes"] = ""
 
 
 class Entry(NamedTuple):
@@ -49,7 +51,8 @@ class Listing:
 def list_dataset(layout: Layout) -> Listing:
     """List a data set's shapes. If it has no split of its own, a random third of each class becomes the test split."""
     listing = _with_splits(layout)
-    entries = [entry for entry in listing.entries if not (layout.without_training and entry.split == TRAIN)]
+    entries = _held_out(listing.entries, layout) if layout.validation else listing.entries
+    entries = [entry for entry in entries if not (layout.without_training and entry.split == TRAIN)]
     return Listing(entries, listing.parents, sum(bool(entry.file) for entry in listing.entries))
 
 
@@ -67,7 +70,8 @@ def _with_splits(layout: Layout) -> Listing:
     listing = _from_cla(layout, files) if layout.classes else Listing(_from_folders(layout.folder, files), {})
     unsplit = [entry for entry in listing.entries if not entry.split]
     if layout.random_split or len(unsplit) == len(listing.entries):
-        return Listing(_random_thirds(listing.entries, layout.split_seed), listing.parents)
+        thirds = _split_each_class(listing.entries, layout.split_seed, lambda size: round(size / 3))
+        return Listing(thirds, listing.parents)  # as in Wang et al., section 4.1
     if unsplit:
         cause = "in neither a train nor a test folder, though other shapes are"
         raise FileError(layout.folder / unsplit[0].file, cause)
@@ -113,14 +117,27 @@ def _from_cla(layout: Layout, files: dict[str, Path]) -> Listing:
     return Listing(list(entries.values()), parents)
 
 
-def _random_thirds(entries: list[Entry], seed: int) -> list[Entry]:
-    """Put a third of each class in the test split (Wang et al., section 4.1), the same third on every platform."""
+def _held_out(entries: list[Entry], layout: Layout) -> list[Entry]:
+    """The training shapes alone, of which half of the classes, or else a fifth of each class, become the test split."""
+    training, seed = [entry for entry in entries if entry.split == TRAIN], f"validation {layout.split_seed}"
+    if layout.validation == "classes":
+        held = set(_shuffled({entry.label for entry in training}, seed)[::2])
+        split = [entry._replace(split=TEST if entry.label in held else TRAIN) for entry in training]
+    else:  # a class is scored only if it has three test shapes, and it must keep as many for training
+        split = _split_each_class(training, seed, lambda size: max(3, round(size / 5)) * (size >= 6))
+    if len({entry.split for entry in split}) < 2:
+        raise FileError(layout.folder, "it has too few training shapes to hold any out for validation")
+    return split
+
+
+def _split_each_class(entries: list[Entry], seed: object, test_size: Callable[[int], int]) -> list[Entry]:
+    """Put `test_size` of each class's size in the test split: the same shapes on every platform."""
     members = defaultdict(list)
     for entry in entries:
         members[entry.label].append(entry.id)
-    test = {name for names in members.values() for name in _shuffled(names, seed)[: round(len(names) / 3)]}
+    test = {name for names in members.values() for name in _shuffled(names, seed)[: test_size(len(names))]}
     return [entry._replace(split=TEST if entry.id in test else TRAIN) for entry in entries]
 
 
-def _shuffled(names: Iterable[str], seed: int) -> list[str]:
+def _shuffled(names: Iterable[str], seed: object) -> list[str]:
     return sorted(names, key=lambda name: hashlib.sha256(normalize("NFC", f"{seed} {name}").encode()).digest())

@@ -13,6 +13,7 @@ class Source:
     checksum: str = ""  # "algorithm:digits"
     inside: str = ""  # the folder within the archive that becomes the data set's folder
     by_hand: str = ""  # tells the user how to get a data set that has no URL
+    file_digests: str = ""  # a list of its files' digests: the name of a built-in one, or a path
 
     def archive_beside(self, folder: Path) -> Path | None:
         """Where the user may put an archive that they fetched themselves, or None if the URL names no file."""

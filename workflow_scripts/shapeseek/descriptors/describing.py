@@ -12,15 +12,15 @@ import numpy as np
 
 from shapeseek.core.arguments import Settings
 from shapeseek.core.arrays import Array
-from shapeseek.core.errors import ShapeError, UserError
-from shapeseek.core.machine import has_gpu
+from shapeseek.core.errors import DeviceError, ShapeError, UserError
+from shapeseek.core.gpu import may_have_gpu
 from shapeseek.descriptors.definition import RESOLUTION_LEVELS, Descriptor
 from shapeseek.meshes.shape import Shape
 
 
 def device_for(descriptors: Iterable[Descriptor], wanted: str) -> str:
     """Where their second steps run, "cpu" or "cuda". `wanted` may also be "auto". Only a GPU makes it load torch."""
-    if wanted == "cpu" or not any(item.finish for item in descriptors) or (wanted == "auto" and not has_gpu()):
+    if wanted == "cpu" or not any(item.finish for item in descriptors) or (wanted == "auto" and not may_have_gpu()):
         return "cpu"
     return str(resolve_name("shapeseek.encoder.optimising:choose_device")(wanted))
 
@@ -56,7 +56,12 @@ def begin(shape: Shape, descriptor: Descriptor, device: str) -> Array:
 
 def complete(values: Array, descriptor: Descriptor, device: str) -> Array:
     """The float32 descriptor, from what `begin` gave. A multiresolution one has its six levels as the first axis."""
-    return values if device == "cpu" else _finished(values, descriptor, device)
+    if device == "cpu":
+        return values
+    try:
+        return _finished(values, descriptor, device)
+    except (RuntimeError, MemoryError) as error:  # PyTorch raises every error of a device as a RuntimeError
+        raise DeviceError.of(error) from error
 
 
 def _finished(values: Array, descriptor: Descriptor, device: str) -> Array:

@@ -1,6 +1,5 @@
 """Finding the pretrained model: in a local folder, in Hugging Face's cache, or else by download."""
 
-import hashlib
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from shapeseek.core.arguments import user_path
 from shapeseek.core.errors import UserError
-from shapeseek.storage.file_state import file_state
+from shapeseek.storage.file_state import file_sha256, file_state
 
 _FILES = ("config.json", "model.safetensors")
 
@@ -44,5 +43,4 @@ def prepare(*, model: str, revision: str, **_: object) -> dict[str, str]:
 @cache
 def _sha256(path: Path, state: str) -> str:
     """`state` belongs to the cache's key, so the file is hashed again only after it has changed."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_sha256(path)

@@ -160,11 +160,12 @@ def voxels(points: Tensor) -> Tensor:
     cells = places.long()
     shares = (1 - (places - cells), places - cells)
     first = (cells[..., 0] * _GRID + cells[..., 1]) * _GRID + cells[..., 2]
-    grid = points.new_zeros(len(points), _GRID**3)
+    # A GPU adds in any order, which changes a sum of floats from run to run. A sum of whole numbers stays the same.
+    grid, unit = points.new_zeros(len(points), _GRID**3, dtype=torch.int32), 2**30 // points.shape[1]
     for x, y, z in product((0, 1), repeat=3):
         share = shares[x][..., 0] * shares[y][..., 1] * shares[z][..., 2]
-        grid.scatter_add_(1, first + (x * _GRID + y) * _GRID + z, share)
-    return (grid * (2048 / points.shape[1])).clamp_(max=2).sqrt_().view(-1, 1, _GRID, _GRID, _GRID)
+        grid.scatter_add_(1, first + (x * _GRID + y) * _GRID + z, (share * unit).int())
+    return (grid * (2048 / points.shape[1] / unit)).clamp_(max=2).sqrt_().view(-1, 1, _GRID, _GRID, _GRID)
 
 
 def _varied(points: Tensor) -> Tensor:

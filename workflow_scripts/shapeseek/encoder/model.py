@@ -11,8 +11,8 @@ from shapeseek.core.arrays import Array
 from shapeseek.core.errors import UserError
 from shapeseek.encoder.intervals import Intervals
 from shapeseek.encoder.resnet import ResNet
+from shapeseek.reduction.logarithm import logarithm_floor
 
-_LOG_FLOOR = 1e-4  # of the mean magnitude
 _BATCH = 256
 
 
@@ -61,7 +61,7 @@ class Encoder(nn.Module):
 
     def calibrate(self, descriptors: Tensor, points: Array) -> None:
         """Take the input scaling from the training descriptors (n, ...), and the intervals from `points` (n, dims)."""
-        self.floor.fill_(max(_LOG_FLOOR * float(descriptors.abs().mean()), torch.finfo().tiny))
+        self.floor.fill_(logarithm_floor(descriptors.numpy()))
         # A block is scaled as a whole: its fall towards high frequencies is what tells a convolution where it is.
         axes = None if descriptors.dim() == 4 else 0
         deviation, mean = torch.std_mean(self._compressed(descriptors), dim=axes, correction=0)

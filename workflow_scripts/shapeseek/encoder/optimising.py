@@ -15,7 +15,8 @@ import torch
 from torch import Tensor, nn
 
 from shapeseek.core.arrays import Array
-from shapeseek.core.errors import FileError, UserError
+from shapeseek.core.errors import DeviceError, FileError, UserError
+from shapeseek.core.gpu import gpu_problem
 from shapeseek.encoder.tensors import read_tensors, write_tensors
 
 _WARM_UP = 0.1  # of the steps
@@ -52,9 +53,10 @@ class Resume:
 
 def choose_device(name: str) -> torch.device:
     """The device that "auto", "cpu" or "cuda" means on this machine."""
-    if name == "cuda" and not torch.cuda.is_available():
-        raise UserError("device is cuda, but this PyTorch sees no GPU; install a CUDA build, or set device=cpu")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+    problem = name == "cpu" or gpu_problem()
+    if name == "cuda" and problem:
+        raise UserError(f"device is cuda, but {problem}; install a CUDA build that suits the GPU, or set device=cpu")
+    return torch.device("cpu" if problem else "cuda")
 
 
 def describe_device(device: torch.device) -> str:
@@ -74,7 +76,10 @@ def training_run(output: Path, code: str, device: str) -> Iterator[tuple[torch.d
     The progress is no output itself, so Snakemake leaves it when it clears up after a killed job.
     """
     chosen, resume, start = choose_device(device), Resume(output.with_suffix(".progress"), code), time.perf_counter()
-    yield chosen, resume
+    try:
+        yield chosen, resume
+    except torch.OutOfMemoryError as error:
+        raise DeviceError.of(error) from error
     resume.path.unlink(missing_ok=True)
     _log.info("trained on %s in %.0f s", chosen, time.perf_counter() - start)
 

@@ -10,6 +10,9 @@ from shapeseek.evaluation.ranking import Distances
 from shapeseek.storage.atomic import replacing
 
 _BLOCK = 512
+# Princeton's psbTable puts each query last in its own list by giving it the distance FLT_MAX, which is 3.4e38. A query
+# would come before any distance that is not less than that, and count as a hit.
+_FARTHEST = 1e38
 
 
 def read_matrix(path: Path, size: int) -> Distances:
@@ -38,4 +41,5 @@ def write_matrix(path: Path, distances: Distances, size: int) -> None:
     """Write the distances between `size` shapes to a file atomically, computing a block of rows at a time."""
     with replacing(path) as temporary, temporary.open("wb") as file:
         for first in range(0, size, _BLOCK):
-            file.write(distances(np.arange(first, min(first + _BLOCK, size))).astype("<f4").tobytes())
+            rows = distances(np.arange(first, min(first + _BLOCK, size)))
+            file.write(np.minimum(rows, _FARTHEST, dtype=np.float64).astype("<f4").tobytes())

@@ -13,6 +13,7 @@ from shapeseek.evaluation.ranking import Distances, rankings
 # Nearest neighbour, first tier, second tier, E-measure, discounted cumulative gain and mean average precision.
 MEASURES = ("NN", "FT", "ST", "E", "DCG", "mAP")
 RECALLS = np.arange(1, 21) / 20  # the recalls at which the precision-recall curve is sampled
+KEPT_RESULTS = 7  # of each query, for pictures
 _E_DEPTH = 32
 _LEAST_CLASS = 3
 
@@ -24,6 +25,8 @@ class Retrieval:
     scores: Array  # (queries, 6) fractions, in the order of MEASURES
     precisions: Array  # (queries, 20) at RECALLS; NaN below the recall of the query's first hit
     labels: Array  # (queries,)
+    queries: Array  # (queries,): the number of each one among all shapes
+    nearest: Array  # (queries, at most 7): the numbers of its first results
 
     def means(self, classes: Collection[str] | None = None) -> dict[str, float]:
         """The mean of each measure in percent, over all queries or over those of the given classes."""
@@ -41,26 +44,56 @@ def discounts(ranks: Array) -> Array:
     return 1 / np.log2(np.maximum(ranks, 2))
 
 
+def scored_queries(labels: Array) -> Array:
+    """The numbers of the shapes that are queries: all but those in a class of one or two, or in the class "-1"."""
+    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    if not len(queries := np.flatnonzero((sizes[classes] >= _LEAST_CLASS) & (labels != UNCLASSIFIED))):
+        raise UserError(f"nothing can be scored: no class has {_LEAST_CLASS} or more test shapes")
+    return queries
+
+
 def evaluate(distances: Distances, labels: Array, seed: int | None) -> Retrieval:
     """Score each shape as a query against all other shapes, whose classes are `labels` (N,).
 
-    `seed` shuffles ties, and None leaves them in index order. Shapes in a class of only one or two, or in the class
-    "-1", appear in the ranked lists but are not used as queries.
+    `seed` shuffles ties, and None leaves them in index order. All shapes appear in the ranked lists, but only the
+    `scored_queries` are used as queries.
     """
-    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    queries = np.flatnonzero((sizes[classes] >= _LEAST_CLASS) & (labels != UNCLASSIFIED))
-    if len(queries) == 0:
-        raise UserError(f"nothing can be scored: no class has {_LEAST_CLASS} or more test shapes")
-    scores, precisions = [], []
+    classes, queries = np.unique(labels, return_inverse=True)[1], scored_queries(labels)
+    scores, precisions, nearest = [], [], []
     for block, order in rankings(distances, queries, len(labels), seed):
+        nearest.append(order[:, :KEPT_RESULTS].copy())
         for hits in classes[order] == classes[block, None]:
             ranks = np.flatnonzero(hits) + 1
-            count, found = len(ranks), np.arange(1, len(ranks) + 1)
-            depth = min(_E_DEPTH, len(hits))
-            first, second, shallow = np.searchsorted(ranks, [count, 2 * count, depth], side="right")
-            gain = discounts(ranks).sum() / discounts(found).sum()
-            precision = found / ranks
-            e_measure = 2 * shallow / (depth + count)
-            scores.append([hits[0], first / count, second / count, e_measure, gain, precision.mean()])
-            precisions.append(np.interp(RECALLS, found / count, precision, left=np.nan))
-    return Retrieval(np.array(scores), np.array(precisions), labels[queries])
+            found = np.arange(1, len(ranks) + 1)
+            scores.append(_scores(ranks, len(hits)))
+            precisions.append(np.interp(RECALLS, found / len(ranks), found / ranks, left=np.nan))
+    return Retrieval(np.array(scores), np.array(precisions), labels[queries], queries, np.vstack(nearest))
+
+
+def class_influence(distances: Distances, labels: Array, seed: int | None) -> Array:
+    """(classes, 6): how much the other classes' scores would rise in sum, if each class were not in the database.
+
+    The classes are those that have queries, in alphabetical order, and the scores are fractions.
+    """
+    classes, queries = np.unique(labels, return_inverse=True)[1], scored_queries(labels)
+    count = classes.max() + 1
+    influence = np.zeros((count, len(MEASURES)))
+    for block, order in rankings(distances, queries, len(labels), seed):
+        for own, results in zip(classes[block], classes[order], strict=True):
+            ranks = np.flatnonzero(results == own) + 1
+            listed = results[: ranks[-1]]  # nothing after the last hit matters
+            misses = listed != own
+            cells = listed[misses] * len(ranks) + np.cumsum(~misses)[misses]  # a miss's class, and the next hit
+            ahead = np.bincount(cells, minlength=count * len(ranks)).reshape(count, -1).cumsum(axis=1)
+            influence += _scores(ranks - ahead, len(labels) - 1) - _scores(ranks, len(labels) - 1)
+    return influence[np.unique(classes[queries])]
+
+
+def _scores(ranks: Array, length: int) -> Array:
+    """(..., 6): the `MEASURES`, from the ranks (..., hits) of a query's hits in a list of this length."""
+    count, depth = ranks.shape[-1], min(_E_DEPTH, length)
+    found = np.arange(1, count + 1)
+    within = (ranks[..., None, :] <= np.array([1, count, 2 * count, depth])[:, None]).sum(axis=-1)
+    gain, precision = discounts(ranks).sum(axis=-1) / discounts(found).sum(), (found / ranks).sum(axis=-1) / count
+    shares = within / (1, count, count, (depth + count) / 2)
+    return np.concatenate([shares, gain[..., None], precision[..., None]], axis=-1)

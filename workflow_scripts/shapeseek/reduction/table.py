@@ -25,6 +25,11 @@ class Reducer:
         return next((name for name, item in REDUCERS.items() if item.function == self.function), self.function)
 
     @property
+    def linear(self) -> bool:
+        """Whether it is one of the built-in reducers that give a projection, and so need no RBF map."""
+        return self.name in ("pca", "lpp", "lda")
+
+    @property
     def supervised(self) -> bool:
         """Whether it is one of the built-in reducers that learn from classes."""
         return self.function.startswith(f"{_HERE}.supervised:")

@@ -1,6 +1,7 @@
 """The checkpoint of the `labelled` family: training its classifier from descriptors, and predicting with it."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import msgspec
@@ -19,7 +20,6 @@ from shapeseek.retrievers.specs import InputSpec, LabelledSpec
 from shapeseek.search.two_stage import two_stage_rows
 
 _MOST_STEPS = 8000
-_LEARNING_RATE = 4e-3
 
 
 def train_and_save(spec: LabelledSpec, training: DescribedShapes, options: FitOptions) -> None:
@@ -31,9 +31,9 @@ def train_and_save(spec: LabelledSpec, training: DescribedShapes, options: FitOp
     inputs = _network_inputs(spec.inputs, training.descriptors())
     steps = spec.steps or steps_for(len(training), spec.epochs, _MOST_STEPS)
     with training_run(options.checkpoint, options.code_version, options.device) as (device, resume):
-        schedule = Schedule(steps, options.seed, learning_rate=_LEARNING_RATE)
+        schedule = Schedule(steps, options.seed, learning_rate=spec.learning_rate)
         model = train_classifier(inputs, training.classes, schedule, device, resume, _depth_inputs(spec.inputs))
-        used = {"steps": steps, "training_shapes": len(training), "device": describe_device(device)}
+        used = asdict(schedule) | {"training_shapes": len(training), "device": describe_device(device)}
         notes = {"classes": names.tolist(), "shapes": [values.shape[1:] for values in inputs]}
         notes |= {"inputs": msgspec.to_builtins(spec.inputs), "settings": used | {"hidden_classes": hidden}}
         write_tensors(options.checkpoint, model.state_dict(), notes)

@@ -1,6 +1,7 @@
 """The family of Wang et al.: ResNets that learn to give each shape's place in a refined embedding."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -33,10 +34,14 @@ class NetworkRetriever(Retriever[NetworkSpec]):
         )
         steps = spec.steps or steps_for(len(targets.rows), _EPOCHS, _MOST_STEPS)
         sizes = descriptors.shape[1:], targets.points.shape[1], spec.width, spec.intervals
-        architecture, schedule = Architecture(*sizes, spec.regression, spec.logarithm), Schedule(steps, options.seed)
+        architecture = Architecture(*sizes, spec.regression, spec.logarithm)
+        schedule = Schedule(steps, options.seed, learning_rate=spec.learning_rate)
         with training_run(options.checkpoint, options.code_version, options.device) as (device, resume):
             encoder = train(descriptors[targets.rows], targets.points, architecture, schedule, device, resume)
-            used = {"steps": steps, "M": None if spec.regression else spec.intervals, "device": describe_device(device)}
+            used = asdict(schedule) | {
+                "M": None if spec.regression else spec.intervals,
+                "device": describe_device(device),
+            }
             save_encoder(options.checkpoint, encoder, targets.settings | used, msgspec.to_builtins(spec.inputs))
 
     def encode(self, descriptors: Sequence[Array]) -> Array:

@@ -13,8 +13,8 @@ class PlainRetriever(Retriever[PlainSpec]):
     """A code is the scaled descriptor, at the chosen resolutions."""
 
     def learn(self, training: DescribedShapes, options: FitOptions) -> None:
-        """Only a descriptor that is standardised takes anything from the training shapes."""
-        if self.spec.scaling.standardise:
+        """Only the scaling takes anything from the training shapes."""
+        if self.spec.scaling.is_fitted:
             self.arrays |= fit_scaling(self.spec.scaling, training.descriptors()[0])
 
     def encode(self, descriptors: Sequence[Array]) -> Array:

@@ -37,6 +37,12 @@ class ScalingSpec(Struct, frozen=True):
     square_root: bool = False
     standardise: bool = False
     unit_length: bool = False
+    logarithm: bool = False
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether it takes any number from the training shapes."""
+        return self.standardise or self.logarithm
 
 
 class EmbeddingSpec(Struct, frozen=True):
@@ -60,6 +66,7 @@ class TargetSpec(Struct, frozen=True):
     sigma: float | None = None
     k: int = 12
     iterations: int = 200
+    span: float = 0.03  # attraction stops when a typical class has shrunk to this share of the layout's width
 
 
 class _Method(Struct, frozen=True, tag_field="family"):
@@ -129,6 +136,7 @@ class NetworkSpec(_Method, frozen=True, tag="network"):
     regression: bool
     logarithm: bool
     steps: int | None  # None: by the size of the training set
+    learning_rate: float = 1e-2
 
 
 class UnlabelledSpec(_Method, frozen=True, tag="unlabelled"):
@@ -151,6 +159,7 @@ class LabelledSpec(_Method, frozen=True, tag="labelled"):
     epochs: int
     steps: int | None
     hide_every: int | None = None  # leave every nth class out of training, to test how new kinds of shape fare
+    learning_rate: float = 4e-3
 
     @property
     def distance(self) -> str:

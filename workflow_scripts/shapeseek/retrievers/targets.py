@@ -28,8 +28,8 @@ def make_targets(spec: TargetSpec, points: Array, classes: Array) -> Targets:
     outliers, points, classes = len(points) - len(rows), points[rows] - points[rows].mean(axis=0), classes[rows]
     factor = chosen_scale(points, classes) if spec.scale is None else spec.scale
     sigma = chosen_sigma(classes.max() + 1, points.shape[1]) if spec.sigma is None else spec.sigma
-    refinement = refine(points * factor, classes, sigma, spec.k, spec.iterations if spec.attraction else 0)
+    refinement = refine(points * factor, classes, sigma, spec.k, spec.iterations if spec.attraction else 0, spec.span)
     used: Settings = {"outliers": outliers, "iterations": refinement.steps}
     if spec.attraction:
-        used |= {"sigma": sigma, "k": min(spec.k, int(classes.max())), "scale": factor}
+        used |= {"sigma": sigma, "k": min(spec.k, int(classes.max())), "scale": factor, "span": spec.span}
     return Targets(rows, refinement.points(), used, refinement)

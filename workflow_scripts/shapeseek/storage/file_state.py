@@ -1,5 +1,6 @@
-"""Telling whether a file has changed, without reading it."""
+"""Telling whether a file has changed: quickly by its size and times, or surely by its content."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -15,3 +16,9 @@ def file_state(path: Path | str, *, change_time: bool = False) -> str:
     except OSError:
         return "absent"
     return f"{status.st_size} {status.st_mtime_ns}" + f" {status.st_ctime_ns}" * change_time
+
+
+def file_sha256(path: Path) -> str:
+    """The SHA-256 of a file's content, as hexadecimal digits."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

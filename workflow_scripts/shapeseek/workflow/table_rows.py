@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from shapeseek.datasets.listing import Layout
-from shapeseek.retrievers.specs import NetworkSpec
+from shapeseek.retrievers.specs import MethodSpec, NetworkSpec
 
 Row = dict[str, str | int | float | bool | None]  # the cells of one row of a table, by their columns
 
@@ -16,6 +16,14 @@ class ScoreRow(Struct, frozen=True):
     dataset: str
     cells: Row  # those that are known before any scoring
     codes: list[Path]  # one store for each seed, or none if the method does not apply
+    is_random: bool = False  # another seed would give it other codes
+
+
+class Origins(Struct, frozen=True):
+    """What a table's provenance file says of its methods and its data."""
+
+    methods: dict[str, MethodSpec] = {}  # by "<data set>/<method>", with every setting resolved
+    digests: dict[str, Path] = {}  # for each data set that is scored or learned from: the output of `digest_data`
 
 
 class ScoredSet(Struct, frozen=True):
@@ -50,3 +58,8 @@ class PageSection(Struct, frozen=True):
     path: Path  # a CSV or PNG file
     title: str
     caption: str
+
+
+def comparison_figure(folder: Path, *names: str) -> Path:
+    """The PNG file of a comparison's figure, from its data set, any method, and its kind. A PDF stands beside it."""
+    return folder.joinpath(*names[:-1], f"{names[-1]}.png")

@@ -1,7 +1,7 @@
 """The built-in descriptors, reducers and methods, joined with those of the configuration."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from shapeseek.core.arguments import require_known
 from shapeseek.core.errors import UserError
@@ -11,11 +11,14 @@ from shapeseek.descriptors.table import DESCRIPTORS, spec_of
 from shapeseek.reduction.table import REDUCERS, Reducer
 from shapeseek.retrievers import specs
 from shapeseek.retrievers.recipes import kobayashi, own, wang
-from shapeseek.retrievers.recipes.entries import Entries, extended, variants
+from shapeseek.retrievers.recipes.entries import Entries, extended
+from shapeseek.retrievers.recipes.keys import descriptors_of
 from shapeseek.retrievers.recipes.schema import InputRecipe, LabelledRecipe, PaperRecipe, Recipe, UnlabelledRecipe
+from shapeseek.retrievers.recipes.variants import VariantReader, name_part
 
 _CORPUS_WORDS = ("self", "generic", "extra")
 _NONE: Entries = {}
+_SEED = "{seed}"  # in the file name of an imported descriptor
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class MethodCatalogue:
         vision_model: str = "",
         settings: str = "quick",
         steps: int | None = None,
+        seeds: Collection[int] = (),
         datasets: Collection[str] = (),
         descriptors: Entries = _NONE,
         reducers: Entries = _NONE,
@@ -47,11 +51,29 @@ class MethodCatalogue:
         self.variants: list[str] = []  # the methods that the configuration adds or changes
         recipes: dict[str, Recipe] = {**wang.recipes(settings == "paper"), **kobayashi.recipes(), **own.recipes()}
         recipes = {name: _with_steps(recipe, steps) for name, recipe in recipes.items()}
+        self.sweeps: dict[str, list[str]] = {}  # the methods of each entry that has a sweep
+        reader = VariantReader(self.descriptors, self.reducers, steps)
         for name, entry in methods.items():
-            for label, recipe in variants(name, entry, recipes).items():
+            for label, recipe in reader.read(name, entry, recipes).items():
                 recipes[label] = _with_steps(recipe, getattr(recipe, "steps", None) or steps)
                 self.variants.append(label)
+                if entry.get("sweep"):
+                    self.sweeps.setdefault(name, []).append(label)
         self.methods = {name: self._completed(item, f"methods.{name}", datasets) for name, item in recipes.items()}
+        # For each method, the descriptors that stand in for those that its recipe names.
+        self._stand_ins = {name: self._with_changed_settings(name) for name in self.methods}
+        for name in [name for name in self.methods if self.has_seeded_input(name)]:
+            for seed in seeds:
+                self._add_seeded(name, seed)
+
+    def has_seeded_input(self, name: str) -> bool:
+        """Whether a method reads an imported descriptor that has one file for each seed."""
+        return any(_SEED in (self.descriptors[item].file or "") for item in self._stand_ins[name].values())
+
+    def for_seed(self, name: str, seed: int) -> str:
+        """The method that gives this one's codes for a seed: itself, unless it has a seeded input."""
+        self.recipe(name)
+        return f"{name}.seed{seed}" if self.has_seeded_input(name) else name
 
     def recipe(self, name: str) -> Recipe:
         """The recipe of a method, with all the settings of its reducer."""
@@ -62,11 +84,13 @@ class MethodCatalogue:
         """What a method reads. On point clouds, one that joins descriptors does without those that need a surface."""
         recipe = self.recipe(name)
         if isinstance(recipe, PaperRecipe):
-            return [InputRecipe(descriptor=recipe.descriptor)]
-        if recipe.inputs is None:
-            return own.classifier_inputs(kind.nonrigid, kind.points, bool(kind.up))
-        usable = [item for item in recipe.inputs if not self.descriptors[item.descriptor].needs_surface]
-        return usable if kind.points and usable else recipe.inputs
+            named = [InputRecipe(descriptor=recipe.descriptor)]
+        else:
+            named = recipe.inputs or own.classifier_inputs(kind.nonrigid, kind.points, bool(kind.up))
+        stand_in = self._stand_ins[name].get
+        inputs = [item.model_copy(update={"descriptor": stand_in(item.descriptor, item.descriptor)}) for item in named]
+        usable = [item for item in inputs if not self.descriptors[item.descriptor].needs_surface]
+        return usable if kind.points and usable else inputs
 
     def resolve(self, name: str, kind: CollectionKind) -> specs.MethodSpec:
         """The method as it runs on this kind of collection. The workflow and the index both get their specs here."""
@@ -74,10 +98,15 @@ class MethodCatalogue:
         if isinstance(recipe, UnlabelledRecipe):
             return specs.UnlabelledSpec(name, inputs, recipe.neighbours, recipe.diffusion)
         if isinstance(recipe, LabelledRecipe):
-            return specs.LabelledSpec(name, inputs, recipe.code, recipe.epochs, recipe.steps, recipe.hide_every)
+            length = recipe.epochs, recipe.steps
+            return specs.LabelledSpec(name, inputs, recipe.code, *length, recipe.hide_every, recipe.learning_rate)
         descriptor = self.descriptors[recipe.descriptor]
+        if recipe.logarithm:  # a scale becomes an offset, which only a Euclidean distance treats as such
+            descriptor = replace(descriptor, distance="l2", logarithm=True)
         unit_length = descriptor.distance == "cosine" and recipe.reducer is not None
-        scaling = specs.ScalingSpec(descriptor.multiresolution, recipe.square_root, descriptor.standardise, unit_length)
+        scaling = specs.ScalingSpec(
+            descriptor.multiresolution, recipe.square_root, descriptor.standardise, unit_length, recipe.logarithm
+        )
         if recipe.reducer is None:
             return specs.PlainSpec(name, inputs, scaling, recipe.levels, recipe.distance or descriptor.distance)
         reducer = self.reducers[recipe.reducer]
@@ -87,8 +116,30 @@ class MethodCatalogue:
             distance = recipe.distance or "l2"
             return specs.MapSpec(name, inputs, embedding, recipe.levels, distance, recipe.spread, recipe.ridge)
         targets = specs.TargetSpec(**recipe.model_dump(include=set(specs.TargetSpec.__struct_fields__)))
-        training = recipe.width, recipe.M, recipe.regression, descriptor.logarithm, recipe.steps
+        training = recipe.width, recipe.M, recipe.regression, descriptor.logarithm, recipe.steps, recipe.learning_rate
         return specs.NetworkSpec(name, inputs, embedding, targets, *training)
+
+    def _with_changed_settings(self, name: str) -> dict[str, str]:
+        """Declare a descriptor for each one whose settings the method changes. It is named like `shapedna-count20`."""
+        recipe, stand_ins = self.methods[name], {}
+        for original in descriptors_of(recipe):
+            base, changes = self.descriptors[original], recipe.descriptor_settings.get(original, {})
+            settings = overridden(base.settings, changes, f"methods.{name}.{original}")
+            words = [name_part(f"{key}{value}") for key, value in settings.items() if value != base.settings[key]]
+            label = stand_ins[original] = "-".join([original, *words])
+            if self.descriptors.setdefault(label, changed := replace(base, settings=settings)) != changed:
+                raise UserError(f"methods.{name} needs the name {label} for its descriptor; rename descriptors.{label}")
+        return stand_ins
+
+    def _add_seeded(self, name: str, seed: int) -> None:
+        """Declare the method `name.seed0`, which reads the files of that seed through descriptors `mine.seed0`."""
+        stand_ins = dict(self._stand_ins[name])
+        for original, label in self._stand_ins[name].items():
+            if _SEED in (file := self.descriptors[label].file or ""):
+                seeded = stand_ins[original] = f"{label}.seed{seed}"
+                self.descriptors[seeded] = replace(self.descriptors[label], file=file.replace(_SEED, str(seed)))
+        label = self.for_seed(name, seed)
+        self.methods[label], self._stand_ins[label] = self.methods[name], stand_ins
 
     def _input_spec(self, item: InputRecipe, kind: CollectionKind) -> specs.InputSpec:
         descriptor = spec_of(item.descriptor, self.descriptors[item.descriptor].configured(kind.up))
@@ -99,10 +150,7 @@ class MethodCatalogue:
         if not isinstance(recipe, PaperRecipe):
             if isinstance(recipe, UnlabelledRecipe) and recipe.inputs is None:
                 raise UserError(f"{where}.ingredients: a method without labels must list its descriptors")
-            for item in recipe.inputs or []:
-                require_known(item.descriptor, self.descriptors, "descriptor", where)
             return recipe
-        require_known(recipe.descriptor, self.descriptors, "descriptor", where)
         for name in recipe.corpus:
             require_known(name, [*_CORPUS_WORDS, *datasets], "corpus", where)
         multiresolution = self.descriptors[recipe.descriptor].multiresolution
@@ -110,7 +158,6 @@ class MethodCatalogue:
             raise UserError(f"{where}.levels needs a multiresolution descriptor")
         if recipe.reducer is None:
             return recipe
-        require_known(recipe.reducer, self.reducers, "reducer", where)
         needs_map = multiresolution or recipe.corpus != ["self"] or recipe.distance not in (None, "l2")
         if recipe.uses_network and needs_map:
             raise UserError(f"{where}: several resolutions, another corpus or distance need `encoder: map`")

@@ -13,6 +13,8 @@ DISTANCES: dict[str, Distance] = {"L1": "l1", "L2": "l2", "C": "cosine", "K": "k
 REDUCERS = {"PCA": "pca", "KPCA": "kernel-pca", "LPP": "lpp", "LE": "laplacian", "LLE": "lle", "Isomap": "isomap"}
 CORPUS_SIZES = (250, 500, 1000, 1500, 2500, 4000, 5000)
 SIZE_SERIES = ("LLE-MR-SPRH-C", "LE-MR-SPRH-C")
+# The paper's baseline, and the same under the cosine distance, which every learned method uses.
+UNLEARNED = ("MR-SPRH-K", "MR-SPRH-C")
 KIND_CORPUS_SIZE = 900  # PSB's training half, so that both kinds of corpus are equally large
 
 _LEARNING = {"encoder": "map", "dims": 400, "spread": 2.0}  # chosen on halves of PSB's training classes
@@ -36,6 +38,7 @@ def recipes() -> dict[str, PaperRecipe]:
     best = found["LLE-MR-SPRH-C"]
     rooted = best.changed(square_root=True, departures="our variant: square roots of the histograms")
     found["LLE-MR-SPRH-C-sqrt"] = rooted
+    found["MR-SPRH-C-sqrt"] = found["MR-SPRH-C"].changed(square_root=True, departures=rooted.departures)
     for name in (*SIZE_SERIES, "LLE-MR-SPRH-C-sqrt"):
         for size in (*CORPUS_SIZES, 10_000):
             found[f"{name}-{size}"] = found[name].changed(corpus=["self", "extra"], corpus_size=size)

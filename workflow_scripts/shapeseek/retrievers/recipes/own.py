@@ -1,5 +1,7 @@
 """Our own methods, as recipes. Their numbers were chosen on training splits; docs/methods.md says how."""
 
+from itertools import product
+
 from shapeseek.retrievers.recipes.schema import InputRecipe, LabelledRecipe, Recipe, UnlabelledRecipe
 
 # 360 + 128 + 2 dimensions at two levels in float16, and three numbers for the graph, are 1,972 bytes.
@@ -41,3 +43,6 @@ def classifier_inputs(nonrigid: bool, points: bool, upright: bool) -> list[Input
         return [voxels, depths if points else InputRecipe(descriptor="four-views")]
     geometry = [InputRecipe(descriptor="mr-sprh", square_root=True), InputRecipe(descriptor="interior")]
     return [InputRecipe(descriptor="views"), *([] if points else geometry)]
+
+
+ALL_CLASSIFIER_INPUTS = [item for kind in product((False, True), repeat=3) for item in classifier_inputs(*kind)]

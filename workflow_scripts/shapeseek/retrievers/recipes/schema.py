@@ -14,6 +14,7 @@ from shapeseek.descriptors.definition import Distance
 
 class _Recipe(Strict):
     departures: str = ""  # where this differs from the paper that names it
+    descriptor_settings: dict[str, Settings] = Field(default={})  # changes to the descriptors that it reads, by name
 
     def changed(self, **changes: object) -> Self:
         """A copy with other values in some fields. They are not validated."""
@@ -25,6 +26,7 @@ class PaperRecipe(_Recipe):
 
     descriptor: str
     square_root: bool = False
+    logarithm: bool = False  # take the logarithms of the magnitudes first, as Wang et al.'s networks may do
     levels: list[Annotated[int, Field(ge=0, le=5)]] | None = None  # of a multiresolution descriptor; 0 is the hull
     distance: Distance | None = None  # between codes: by default the descriptor's own, or l2 after a reducer
     reducer: str | None = None
@@ -40,10 +42,12 @@ class PaperRecipe(_Recipe):
     sigma: PositiveFloat | None = None
     k: PositiveInt = 12
     iterations: PositiveInt = 200
+    span: Annotated[float, Field(ge=0, le=1)] = 0.03
     M: Annotated[int, Field(ge=2, le=100_000)] = 100
     regression: bool = False
     steps: PositiveInt | None = None
     width: Annotated[int, Field(ge=2)] = 16
+    learning_rate: PositiveFloat = 1e-2
 
     spread: PositiveFloat = 1.0
     ridge: PositiveFloat = 1e-3
@@ -87,6 +91,7 @@ class LabelledRecipe(_JoinedRecipe):
     code: Literal["plane", "class", "features", "two-stage"] = "plane"
     epochs: PositiveInt = 20
     steps: PositiveInt | None = None
+    learning_rate: PositiveFloat = 4e-3
     hide_every: Annotated[int, Field(ge=2)] | None = None
 
 

@@ -5,6 +5,7 @@ from shapeseek.retrievers.recipes.schema import PaperRecipe
 INPUTS = {"CSD": "csd", "Fourier": "fourier", "shapeDNA": "shapedna"}
 REDUCERS = {"Isomap": "isomap", "MDS": "mds", "Laplacian": "laplacian", "tSNE": "tsne"}
 BASELINES = {"IsoKRR": "s-isomap", "S-LE": "s-le", "LDA": "lda"}
+WITH_LOGARITHM = ("Fourier", "shapeDNA")  # our networks read the logarithms of these
 INTERVAL_COUNTS = (5, 20, 100, 500)
 PAPER_STEPS = 30_000
 
@@ -32,7 +33,12 @@ _BASELINE_CHOICES = {"IsoKRR": "S-Isomap for the agglomerative Isomap", "S-LE": 
 
 def rows_of(name: str) -> list[str]:
     """A descriptor's rows in Table 4 or 5."""
-    return [name, *(f"{name}-{reducer}" for reducer in (*REDUCERS, *BASELINES))]
+    return [*unreduced(name), *(f"{name}-{reducer}" for reducer in (*REDUCERS, *BASELINES))]
+
+
+def unreduced(name: str) -> list[str]:
+    """A descriptor as the paper compares it and, if the networks read its logarithms, those as well."""
+    return [name, *[f"{name}-log"] * (name in WITH_LOGARITHM)]
 
 
 def recipes(paper_settings: bool) -> dict[str, PaperRecipe]:
@@ -43,6 +49,9 @@ def recipes(paper_settings: bool) -> dict[str, PaperRecipe]:
         for label, reducer in BASELINES.items():
             departures = f"{_INPUT_CHOICES[name]}; {_BASELINE_CHOICES[label]}"
             found[f"{name}-{label}"] = plain.changed(reducer=reducer, encoder="map", departures=departures)
+        for rest in ("", *(f"-{label}" for label in BASELINES)) if name in WITH_LOGARITHM else ():
+            departures = "not in the paper: on the logarithms that our networks read"
+            found[f"{name}-log{rest}"] = found[name + rest].changed(logarithm=True, departures=departures)
         for (label, reducer), (sigma, k) in zip(REDUCERS.items(), _THREE_DIMENSIONS, strict=True):
             method = f"{name}-{label}"
             recipe = plain.changed(reducer=reducer, remove_outliers=name == "CSD" and label in ("Isomap", "MDS"))

@@ -20,7 +20,7 @@ def export_classes(classes: Path, layout: Layout) -> None:
 
 
 def export_matrix(matrix: Path, codes: Path, layout: Layout) -> None:
-    """One `.cla` serves all methods, so a shape that this one could not describe is infinitely far from all others."""
+    """One `.cla` serves all methods, so a shape that this one could not describe gets the greatest distance."""
     ids = strings(entry.id for entry in _test_entries(layout))
     store = read_store(codes, "codes")
     known = set(store.ids)

@@ -1,6 +1,5 @@
 """The rules `extract` and `extract_views`."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from shapeseek.core.machine import RunOptions
@@ -18,11 +17,12 @@ def extract_shard(
     layout: Layout | None,
     shard: tuple[int, int],
     posed: bool,
-    run: RunOptions,
     threads: int,
+    timeout: float,
+    device: str,
 ) -> None:
     """Describe one shard of the folder's files, or of those that `layout` lists. `shard` is (number, count)."""
     files = shape_files(folder)
     names = [entry.file for entry in list_dataset(layout).entries if entry.file] if layout else files
     own = {name: files[name] for name in names if shard_of(name, shard[1]) == shard[0]}
-    write_store(store, "descriptors", extract(own, descriptor, replace(run, jobs=threads), posed))
+    write_store(store, "descriptors", extract(own, descriptor, RunOptions(threads, timeout, device), posed))

@@ -1,5 +1,6 @@
 """The rule `import_descriptors`: descriptors that were computed elsewhere, from an HDF5 or NPY file."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
@@ -9,13 +10,14 @@ from shapeseek.core.arrays import Array
 from shapeseek.core.errors import FileError
 from shapeseek.datasets.listing import Layout, list_dataset
 from shapeseek.datasets.names import Names
+from shapeseek.storage.file_state import file_sha256
 from shapeseek.storage.store import write_store
 from shapeseek.workflow.jobs.merging import with_labels
 
 
 def import_descriptors(store: Path, file: Path, layout: Layout, descriptor: str) -> None:
     """Match the file's rows to the data set's shapes, by their ids or else by their order."""
-    entries = [entry for entry in list_dataset(layout).entries if entry.file]
+    entries = [entry for entry in list_dataset(replace(layout, validation="")).entries if entry.file]
     names, values = _read(file)
     if values.ndim < 2 or values.dtype.kind not in "fiub":
         found = f"{values.dtype} of shape {values.shape}"
@@ -33,7 +35,7 @@ def import_descriptors(store: Path, file: Path, layout: Layout, descriptor: str)
     with np.errstate(over="ignore"):
         rows = {name: row for name, row in zip(files, values.astype(np.float32), strict=True) if np.isfinite(row).all()}
     reasons = {entry.file: f"{file} has no finite row for it" for entry in entries if entry.file not in rows}
-    settings = {"descriptor": descriptor, "descriptor_settings": {"file": str(file)}}
+    settings = {"descriptor": descriptor, "descriptor_settings": {"file": str(file), "sha256": file_sha256(file)}}
     write_store(store, "descriptors", with_labels(layout, rows, reasons, settings))
 
 

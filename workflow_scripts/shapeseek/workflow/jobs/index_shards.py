@@ -1,6 +1,5 @@
 """The rule `describe_for_index`: one share of the describing for an index, which may run on a machine of its own."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from shapeseek.core.machine import RunOptions
@@ -13,7 +12,13 @@ from shapeseek.index.settings import IndexSettings
 
 
 def describe_shard(
-    descriptions: Path, folder: Path, settings: IndexSettings, shard: tuple[int, int], run: RunOptions, threads: int
+    descriptions: Path,
+    folder: Path,
+    settings: IndexSettings,
+    shard: tuple[int, int],
+    threads: int,
+    timeout: float,
+    device: str,
 ) -> None:
     """`shard` is (number, count). What a killed job has described is kept, and its next try goes on from there."""
     root, progress = folder.resolve(), descriptions.with_suffix(".progress")
@@ -21,5 +26,5 @@ def describe_shard(
     report_formats(entries)
     with Descriptions.opened(progress) as known:
         identify_all(entries, root, known, threads)
-        describe_missing(entries, root, with_weights(settings), known, replace(run, jobs=threads))
+        describe_missing(entries, root, with_weights(settings), known, RunOptions(threads, timeout, device))
     progress.replace(descriptions)

@@ -1,6 +1,5 @@
 """The rule `index`."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from shapeseek.core.machine import RunOptions
@@ -12,9 +11,9 @@ from shapeseek.index.settings import IndexSettings
 
 
 def join_shards(
-    place: Path, shards: list[Path], folder: Path, settings: IndexSettings, run: RunOptions, threads: int
+    place: Path, shards: list[Path], folder: Path, settings: IndexSettings, threads: int, timeout: float, device: str
 ) -> None:
     """Build the index of a folder at `place`, from the descriptions in the shards."""
     with writing(place):
         build = Build(place, None, folder.resolve(), with_weights(settings))
-        build.run(folder_entries(folder.resolve(), ()), replace(run, jobs=threads), shards=shards)
+        build.run(folder_entries(folder.resolve(), ()), RunOptions(threads, timeout, device), shards=shards)

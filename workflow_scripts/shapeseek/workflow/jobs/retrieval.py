@@ -1,41 +1,23 @@
-"""The rules `train`, `encode`, `predict` and `project`, which fit a retriever of any family to a data set."""
+"""The rules `encode`, `predict` and `project`, which fit a retriever of any family to a data set."""
 
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
 
-from shapeseek.datasets.listing import QUERY, TRAIN
+from shapeseek.datasets.listing import QUERY, TEST, TRAIN
+from shapeseek.evaluation.within_classes import within_class_correlation
 from shapeseek.reduction.sample import Embedding
 from shapeseek.retrievers.interface import FitOptions, family_of
-from shapeseek.retrievers.shapes import DescribedShapes
-from shapeseek.retrievers.specs import LabelledSpec, MapSpec, MethodSpec, UnlabelledSpec
-from shapeseek.retrievers.targets import Targets
-from shapeseek.storage.store import Store, aligned, read_store, write_store
+from shapeseek.retrievers.maps import MapRetriever
+from shapeseek.retrievers.shapes import thinned
+from shapeseek.retrievers.specs import LabelledSpec, MapSpec, MethodSpec, NetworkSpec, UnlabelledSpec
+from shapeseek.storage.store import Store, read_store, write_store
 from shapeseek.workflow.jobs.corpus import read_corpus
+from shapeseek.workflow.jobs.inputs import described, read_inputs
 
-
-def train(
-    checkpoint: Path,
-    descriptors: list[Path],
-    spec: MethodSpec,
-    seed: int,
-    device: str,
-    code_version: str,
-    targets: Path | None = None,
-) -> None:
-    """Run the first half of a fit on the training split, which writes the checkpoint."""
-    stores, known = [store.only(TRAIN) for store in read_inputs(descriptors)], None
-    if targets:
-        points = read_store(targets, "targets")
-        stores[0] = stores[0].with_ids(points.ids)
-        known = Targets(np.arange(len(points)), points.values, points.settings)
-    weights = [store.settings["descriptor_settings"].get("weights_sha256", "") for store in stores]
-    spec = spec.with_descriptors(lambda item: replace(item, weights=weights[spec.descriptors.index(item)]))
-    options = FitOptions(checkpoint, targets=known, seed=seed, device=device, code_version=code_version)
-    family_of(spec)(spec, {}, checkpoint).learn(_described(stores), options)
+_MOST_MAPPED = 4000  # training shapes
 
 
 def encode(
@@ -54,15 +36,15 @@ def encode(
     adapt to them, and the other has no use for their codes.
     """
     stores, options, used = read_inputs(descriptors), FitOptions(checkpoint), {}
-    training = _described(stores).subset(np.flatnonzero(stores[0].split == TRAIN))
+    training = described(stores).subset(np.flatnonzero(stores[0].split == TRAIN))
     if embedding and isinstance(spec, MapSpec):
         store = read_store(embedding, "embedding")
-        training = _described([read_corpus(corpus, splits, overlaps, spec.embedding.corpus_size)])
+        training = described([read_corpus(corpus, splits, overlaps, spec.embedding.corpus_size)])
         options = FitOptions(embedding=Embedding(store.values, store.extras.get("projection")))
         used = {name: store.settings[name] for name in ("reducer_settings", "training_shapes", "test_shapes_in_corpus")}
     if isinstance(spec, UnlabelledSpec | LabelledSpec):
         stores = [store.without(TRAIN) for store in stores]
-    shapes, is_query, family = _described(stores), stores[0].split == QUERY, family_of(spec)
+    shapes, is_query, family = described(stores), stores[0].split == QUERY, family_of(spec)
     start = time.process_time()
     retriever = family.fit(spec, training, shapes.subset(np.flatnonzero(~is_query)), options)
     values = np.empty_like(retriever.arrays["codes"], shape=(len(shapes), *retriever.arrays["codes"].shape[1:]))
@@ -70,16 +52,25 @@ def encode(
     if is_query.any():
         values[is_query] = shapes.subset(np.flatnonzero(is_query)).map(retriever.encode)
     used |= {"encode_seconds": (time.process_time() - start) / len(values), "bytes": values[0].nbytes}
-    write_store(codes, "codes", stores[0].with_values(values, **used | retriever.report(), distance=retriever.distance))
+    # A kept checkpoint also records the data set as it was in training, which may have had other test shapes.
+    used = retriever.report() | stores[0].settings | used | {"distance": retriever.distance}
+    coded = stores[0].with_values(values, **used)
+    if embedding and isinstance(spec, NetworkSpec):
+        coded.settings["within_class"] = _order_within_classes(
+            spec, stores[0], coded, read_store(embedding, "embedding")
+        )
+    write_store(codes, "codes", coded)
 
 
-def read_inputs(paths: Sequence[Path]) -> list[Store]:
-    """Stores of several descriptors, cut to the same shapes. The first records the time that all of them take."""
-    stores = aligned([read_store(path, "descriptors") for path in paths])
-    seconds = {path: store.settings.get("describe_seconds") or 0 for path, store in zip(paths, stores, strict=True)}
-    stores[0].settings["describe_seconds"] = sum(seconds.values())
-    return stores
+def _order_within_classes(spec: NetworkSpec, descriptors: Store, codes: Store, embedding: Store) -> float | None:
+    """How well the test shapes' codes keep the order that the embedding gives the shapes within each class.
 
-
-def _described(stores: Sequence[Store]) -> DescribedShapes:
-    return DescribedShapes.of(stores[0].labels, [store.values for store in stores])
+    Test shapes are not in the embedding, so they are placed in it by the map that the baselines use.
+    """
+    known = embedding.rows(thinned(len(embedding), _MOST_MAPPED))
+    mapping = MapSpec(spec.name, spec.inputs, spec.embedding, None, "l2", spread=1.0, ridge=1e-3)
+    training, test = described([descriptors.with_ids(known.ids)]), descriptors.only(TEST)
+    if not len(test):
+        return None
+    placed = MapRetriever.fit(mapping, training, described([test]), FitOptions(embedding=Embedding(known.values)))
+    return within_class_correlation(codes.only(TEST).values[:, 0], placed.arrays["codes"][:, 0], test.labels)

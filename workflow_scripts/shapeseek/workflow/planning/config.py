@@ -11,6 +11,7 @@ from shapeseek.core.validation import Strict, validated
 from shapeseek.datasets.source import Source
 
 DATASET_KEYS = ("rigid_dataset", "nonrigid_dataset", "generic_dataset")
+VALIDATION = "-validation"  # after a data set's name: its training shapes alone, with some held out for scoring
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_+.-]*"  # names become parts of paths
 Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")]
 
@@ -54,6 +55,7 @@ class Dataset(Strict):
     url: Annotated[Text, Field(pattern=r"^(https?://.+)?$")] = ""
     checksum: Annotated[Text, Field(pattern=r"^((md5|sha1|sha256|sha512):[0-9a-fA-F]+)?$")] = ""
     inside: Text = ""
+    file_digests: Text = ""  # a list of the digests of the archive's files, for an archive without a checksum
     by_hand: Text = ""
     stand_in: Text = ""  # the data set to suggest when this one cannot be had
     generate: Generated | None = None
@@ -72,14 +74,27 @@ class Dataset(Strict):
     @property
     def source(self) -> Source:
         """Where the data set is fetched from."""
-        return Source(self.url, self.checksum, self.inside, self.by_hand)
+        return Source(self.url, self.checksum, self.inside, self.by_hand, self.file_digests)
 
 
-def _each_validated(entries: object) -> dict[str, Dataset]:
-    """One by one, so that a message can name the data set and suggest a key."""
-    if not isinstance(entries, dict) or not all(isinstance(entry, dict | None) for entry in entries.values()):
-        raise ValueError("it must map each data set's name to a mapping of its keys")
-    return {name: validated(Dataset, entry or {}, f"datasets.{name}.") for name, entry in entries.items()}
+class Comparison(Strict):
+    """An entry under `comparisons`. docs/comparisons.md explains it."""
+
+    datasets: Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
+    methods: Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
+    baseline: Text = ""  # by default the first method
+
+
+def _each_validated(model: type[Strict], section: str) -> BeforeValidator:
+    """Validates a section's entries one by one, so that a message can name the entry and suggest a key."""
+
+    def validate(entries: Any) -> dict[str, Strict]:
+        entries = entries or {}
+        if not isinstance(entries, dict) or not all(isinstance(entry, dict | None) for entry in entries.values()):
+            raise ValueError("it must map each name to a mapping of its keys")
+        return {name: validated(model, entry or {}, f"{section}.{name}.") for name, entry in entries.items()}
+
+    return BeforeValidator(validate)
 
 
 class Config(Strict):
@@ -100,17 +115,31 @@ class Config(Strict):
     threads: PositiveInt | None = None
     shards: Annotated[int, Field(ge=1, le=1024)]
     shape_timeout: PositiveFloat
-    datasets: Annotated[dict[Name, Dataset], BeforeValidator(_each_validated)]
+    datasets: Annotated[dict[Name, Dataset], _each_validated(Dataset, "datasets")]
     descriptors: Entries
     reducers: Entries
     methods: Entries
+    comparisons: Annotated[dict[Name, Comparison], _each_validated(Comparison, "comparisons")] = Field(default={})
+
+    @property
+    def dataset_names(self) -> list[str]:
+        """Those that are declared, and the validation split of each."""
+        return [*self.datasets, *(name + VALIDATION for name in self.datasets)]
+
+    def named_dataset(self, word: str) -> str:
+        """The data set that a word in a list of them means. That may be one of `DATASET_KEYS`."""
+        return getattr(self, word) if word in DATASET_KEYS else word
 
     @model_validator(mode="after")
     def _names_known_datasets(self) -> "Config":
         for key in DATASET_KEYS:
-            require_known(getattr(self, key), self.datasets, "data set", key)
-        for name in self.leaderboard_datasets:
-            require_known(name, [*DATASET_KEYS, *self.datasets], "data set", "leaderboard_datasets")
+            require_known(getattr(self, key), self.dataset_names, "data set", key)
+        lists = {f"comparisons.{name}.datasets": item.datasets for name, item in self.comparisons.items()}
+        for where, names in (lists | {"leaderboard_datasets": self.leaderboard_datasets}).items():
+            for name in names:
+                require_known(name, [*DATASET_KEYS, *self.dataset_names], "data set", where)
+        if "comparisons" in self.datasets:
+            raise ValueError("no data set may be named comparisons, as results/comparisons/ has another use")
         for name, dataset in self.datasets.items():
             for other in dataset.overlaps:
                 require_known(other, self.datasets, "data set", f"datasets.{name}.overlaps")

@@ -13,7 +13,7 @@ from shapeseek.datasets.files import shard_of
 from shapeseek.datasets.folder_state import folder_state
 from shapeseek.datasets.listing import Layout
 from shapeseek.meshes.suffixes import DATASET_SUFFIXES, SUFFIXES
-from shapeseek.workflow.planning.config import Config, Dataset
+from shapeseek.workflow.planning.config import VALIDATION, Config, Dataset
 from shapeseek.workflow.planning.job import OutputOf
 
 _GENERATED_SHARDS = 2
@@ -36,8 +36,13 @@ class Datasets:
 
     def __getitem__(self, name: str) -> Dataset:
         original = self._original(name)
-        changes = {} if original == name else {"up": None, "randomly_posed": original}
+        changes = {} if original == self.whole(name) else {"up": None, "randomly_posed": original}
         return self._config.datasets[original].model_copy(update=changes)
+
+    def whole(self, name: str) -> str:
+        """The data set whose validation split this is, or else the name itself."""
+        require_known(name, self._config.dataset_names, "data set")
+        return name if name in self._config.datasets else name.removesuffix(VALIDATION)
 
     def folder(self, name: str) -> Path:
         """Where its files are."""
@@ -63,6 +68,10 @@ class Datasets:
         dataset = self[name]
         labels = dataset.model_dump(include={"classes", "stem", "split_seed", "queries"})
         is_random = dataset.kind == "nonrigid"
+        if self.whole(name) != name:
+            if dataset.queries:
+                raise UserError(f"{self.whole(name)} has no training shapes, so it has no validation split")
+            labels["validation"] = "shapes" if dataset.shared_classes else "classes"
         return Layout(self.folder(name), **labels, random_split=is_random, without_training=without_training)
 
     def overlap(self, name: str, other: str) -> bool:
@@ -97,8 +106,7 @@ class Datasets:
 
     def _original(self, name: str) -> str:
         """The data set that owns the files."""
-        require_known(name, self._config.datasets, "data set")
-        return self._config.datasets[name].randomly_posed or name
+        return self._config.datasets[self.whole(name)].randomly_posed or self.whole(name)
 
     def _changes_of(self, name: str, files: Iterable[str]) -> str:
         return digest([self._changed(name).get(file) for file in files])

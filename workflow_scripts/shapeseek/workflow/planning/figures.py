@@ -1,5 +1,6 @@
 """The jobs that make figures."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from shapeseek.core.arguments import require_known
@@ -31,21 +32,29 @@ class Figures:
         return _job("attraction:forces", [])
 
     def _figure5(self, rigid: str) -> Job:
-        return self._of_panels("curves:precision_recall", self._before_and_after(rigid, "CSD", "Fourier", "shapeDNA"))
+        return self._of_panels(
+            "curves:precision_recall", self._before_and_after(rigid, wang.INPUTS, with_logarithm=True)
+        )
 
     def _figure6(self, rigid: str) -> Job:
-        return self._of_panels("retrieval:results", self._before_and_after(rigid, "shapeDNA", "Fourier", "CSD"))
+        return self._of_panels("retrieval:results", self._before_and_after(rigid, reversed(wang.INPUTS)))
 
     def _figure7(self, dataset: str) -> Job:
         panels = [
-            self._panel(f"{name} on {dataset}", dataset, "Fourier", f"Fourier-{name}", f"Fourier-{name}-3D")
+            self._panel(
+                f"{name} on {dataset}", dataset, *wang.unreduced("Fourier"), f"Fourier-{name}", f"Fourier-{name}-3D"
+            )
             for name in wang.REDUCERS
         ]
         return self._of_panels("curves:precision_recall", panels)
 
     def _adaptive_corpus_size(self, dataset: str) -> Job:
         table = self._stages.output_of("table.table", dataset=dataset, name="adaptive_corpus_size")
-        settings = {"series": kobayashi.SIZE_SERIES, "baseline": "MR-SPRH-K", "title": f"Learning for {dataset}"}
+        settings = {
+            "series": kobayashi.SIZE_SERIES,
+            "baselines": kobayashi.UNLEARNED,
+            "title": f"Learning for {dataset}",
+        }
         return _job("curves:corpus_sizes", [table], table=table, **settings)
 
     def _leaderboard(self, dataset: str) -> Job:
@@ -56,11 +65,11 @@ class Figures:
         title = f"{DEMO_METHOD}: each test shape as two numbers"
         return self._of_panels("retrieval:overview", [self._panel(title, dataset, DEMO_METHOD)])
 
-    def _before_and_after(self, rigid: str, *names: str) -> list[Panel]:
+    def _before_and_after(self, rigid: str, names: Iterable[str], with_logarithm: bool = False) -> list[Panel]:
         """A panel for each descriptor that applies, with its own codes and those of its Isomap 2-descriptor."""
         sets = {name: self._tables.dataset_for(rigid, name) for name in names}
         return [
-            self._panel(f"{name} on {dataset}", dataset, name, f"{name}-Isomap")
+            self._panel(f"{name} on {dataset}", dataset, *wang.unreduced(name)[: 1 + with_logarithm], f"{name}-Isomap")
             for name, dataset in sets.items()
             if not self._tables.why_not_applicable(dataset, name)
         ]

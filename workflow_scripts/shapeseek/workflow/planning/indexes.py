@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from shapeseek.core.errors import UserError
-from shapeseek.core.machine import RunOptions
 from shapeseek.datasets.labels import FOLDERS
 from shapeseek.descriptors.definition import Descriptor
 from shapeseek.index.methods import settings_for
@@ -19,7 +18,6 @@ class Indexes:
 
     def __init__(self, stages: Stages) -> None:
         self._stages, self._datasets = stages, stages.datasets
-        self._run = RunOptions(1, stages.config.shape_timeout, stages.config.device)
 
     def describe_for_index(self, dataset: str, method: str, shard: str, shards: str) -> Job:
         """Describe one shard of the folder's files."""
@@ -45,12 +43,13 @@ class Indexes:
         return self._settings(dataset, method).for_meshes.trains_network
 
     def _arguments(self, dataset: str, method: str) -> dict[str, object]:
-        return {"folder": self._datasets.folder(dataset), "settings": self._settings(dataset, method), "run": self._run}
+        folder, timeout = self._datasets.folder(dataset), self._stages.config.shape_timeout
+        return {"folder": folder, "settings": self._settings(dataset, method), "timeout": timeout}
 
     def _settings(self, dataset: str, method: str) -> IndexSettings:
         declared = self._datasets[dataset]
-        if declared.randomly_posed:
-            raise UserError(f"{dataset} has no files of its own; index {declared.randomly_posed} instead")
+        if (owner := declared.randomly_posed or self._datasets.whole(dataset)) != dataset:
+            raise UserError(f"{dataset} has no files of its own; index {owner} instead")
         settings = settings_for(self._stages.catalogue, method, self._stages.kind(dataset))
         classes = declared.classes.get("train") or declared.classes.get("all")
         labels = (f"./{classes}" if classes else FOLDERS) if settings.for_meshes.needs_labels else None

@@ -25,6 +25,7 @@ class Job:
     also_runs: Sequence[str] = ()  # functions that it finds by name, whose code counts as its own
     watched: Sequence[str] = ()  # digests of files that it reads, but that are too many to be inputs
     files: Sequence[str] = ()  # for a table or a figure: the results that its settings name
+    digests: Sequence[str] = ()  # for a table: the digests of its data sets
     writer: str = ""  # for a table or a figure: the function that writes what `function` returns
     reruns_on_edits: bool = True
 

@@ -12,7 +12,7 @@ from shapeseek.workflow.planning.datasets import Datasets
 from shapeseek.workflow.planning.job import OutputOf
 
 TEST_ONLY = ".test"  # after a descriptor's name: a store without the training shapes, for methods that need none
-_CATALOGUE_KEYS = {"vision_model", "settings", "steps", "datasets", "descriptors", "reducers", "methods"}
+_CATALOGUE_KEYS = {"vision_model", "settings", "steps", "seeds", "datasets", "descriptors", "reducers", "methods"}
 
 
 class Methods:
@@ -72,6 +72,8 @@ class Methods:
         own = self.config.extra_corpus if self.datasets[dataset].queries else [dataset]
         words = {"self": own, "generic": [self.config.generic_dataset], "extra": self.config.extra_corpus}
         names = [name for word in recipe.corpus for name in words.get(word, [word])]
+        # A validation split stands in for its whole data set, so that the real test shapes play no part.
+        names = [dataset if name == self.datasets.whole(dataset) else name for name in names]
         if not names:
             raise UserError(f"{method} has no corpus to learn from on {dataset}; set extra_corpus")
         return {name: "train" if name == dataset else "all" for name in names}
@@ -90,14 +92,16 @@ class Methods:
         return self._first_with[self._shared_step(method)]
 
     def codes_path(self, dataset: str, method: str, seed: int) -> str:
-        """The store of a method's codes. Only those of a trained network depend on the seed."""
+        """The store of a method's codes. They depend on the seed if it trains a network or has a seeded input."""
+        method = self.catalogue.for_seed(method, seed)
         rule = "encode" if self.spec(dataset, method).trains_network else "project"
         return self.output_of(f"{rule}.codes", dataset=dataset, method=method, seed=seed)
 
     def _shared_step(self, method: str) -> str:
         recipe, spec = self.catalogue.recipe(method), self.catalogue.resolve(method, CollectionKind())
+        names = [item.descriptor for item in self.catalogue.inputs(method, CollectionKind())]
         if isinstance(recipe, LabelledRecipe):
-            return digest(recipe.model_dump(exclude={"code", "departures"}))
+            return digest([names, recipe.model_dump(exclude={"code", "departures"})])
         if isinstance(recipe, PaperRecipe) and isinstance(spec, MapSpec | NetworkSpec):
-            return digest([recipe.descriptor, recipe.corpus, spec.embedding, spec.needs_labels])
+            return digest([names, recipe.corpus, spec.embedding, spec.needs_labels])
         return method

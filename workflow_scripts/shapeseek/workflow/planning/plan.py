@@ -8,6 +8,7 @@ from pathlib import Path
 from shapeseek.core.errors import UserError
 from shapeseek.core.validation import validated
 from shapeseek.retrievers.recipes.schema import LabelledRecipe
+from shapeseek.workflow.planning.comparisons import Comparisons
 from shapeseek.workflow.planning.config import DATASET_KEYS, Config
 from shapeseek.workflow.planning.figures import Figures
 from shapeseek.workflow.planning.indexes import Indexes
@@ -30,6 +31,7 @@ class Plan:
         self.datasets = self.stages.datasets
         self.tables = Tables(self.stages)
         self.figures = Figures(self.stages, self.tables)
+        self.comparisons = Comparisons(self.stages, self.tables)
         self.indexes = Indexes(self.stages)
         self.resources = Resources(self.stages)
 
@@ -69,8 +71,9 @@ class Plan:
 
     def download_markers(self) -> list[str]:
         """The markers of the configured data sets that can be downloaded. Any other that is missing gets a warning."""
-        keys = [*DATASET_KEYS, *self.config.leaderboard_datasets]
-        names = [getattr(self.config, key) if key in DATASET_KEYS else key for key in keys] + self.config.extra_corpus
+        compared = (name for item in self.config.comparisons.values() for name in item.datasets)
+        keys = [*DATASET_KEYS, *self.config.leaderboard_datasets, *compared]
+        names = [*map(self.config.named_dataset, keys), *self.config.extra_corpus]
         markers = []
         for name in dict.fromkeys(name for name in names if not self.datasets[name].generate):
             try:

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from shapeseek.core.digest import digest
 from shapeseek.core.errors import UserError
-from shapeseek.core.machine import RunOptions
 from shapeseek.descriptors.definition import Descriptor
 from shapeseek.descriptors.table import PREPARE_MODEL
 from shapeseek.reduction.table import function_of
@@ -47,8 +46,8 @@ class Stages(Methods):
         if descriptor.endswith(TEST_ONLY):
             layout = sets.layout(dataset, without_training=True)
             watched += [sets.label_changes(dataset), sets.name_changes(dataset)]
-        run = RunOptions(1, self.config.shape_timeout, self.config.device if chosen.finish else "cpu")
-        settings = {"descriptor": chosen.computation(), "folder": sets.folder(dataset), "layout": layout, "run": run}
+        settings = {"descriptor": chosen.computation(), "folder": sets.folder(dataset), "layout": layout}
+        settings["timeout"] = self.config.shape_timeout
         settings |= {"shard": (int(shard), int(shards)), "posed": bool(sets[dataset].randomly_posed)}
         return Job("jobs.extraction:extract_shard", settings, chosen.functions, watched)
 
@@ -60,12 +59,24 @@ class Stages(Methods):
 
     def import_descriptors(self, dataset: str, descriptor: str) -> Job:
         """Read descriptors that were computed elsewhere."""
-        file = Path(str(self.descriptor(descriptor).file).replace("{dataset}", dataset)).expanduser()
+        file = Path(str(self.descriptor(descriptor).file).replace("{dataset}", self.datasets.whole(dataset)))
+        file = file.expanduser()
+        if "{seed}" in str(file):
+            raise UserError(
+                f"{descriptor} has a file for each seed, so ask for {descriptor}.seed0 or a method's scores"
+            )
         if not file.is_file():
-            raise UserError(f"{file}: no such file, yet the config names it as descriptors.{descriptor}.file")
+            raise UserError(
+                f"{file}: no such file, yet the config names it as descriptors.{descriptor.split('.seed')[0]}.file"
+            )
         settings = {"file": file, "layout": self.datasets.layout(dataset), "descriptor": descriptor}
         watched = [file_state(file), self.datasets.all_changes(dataset)]
         return Job("jobs.importing:import_descriptors", settings, watched=watched)
+
+    def digest_data(self, dataset: str) -> Job:
+        """Identify a data set's content."""
+        settings = {"layout": self.datasets.layout(dataset), "label_files": self.datasets.label_files(dataset)}
+        return Job("jobs.data_digest:digest_data", settings, watched=[self.datasets.all_changes(dataset)])
 
     def find_overlap(self, dataset: str, source: str) -> Job:
         """List the shapes of the data set `source` that are test shapes of `dataset`."""
@@ -89,11 +100,12 @@ class Stages(Methods):
         """Train a method's networks."""
         if not (spec := self.spec(dataset, method)).trains_network:
             raise UserError(f"{method} trains no network, so it has no checkpoint")
-        return _fitting("train", _whole_prediction(spec), seed=int(seed), device=self.config.device)
+        settings = {"spec": _whole_prediction(spec), "seed": int(seed)}
+        return Job("jobs.training:train", settings, [spec.implementation])
 
     def encode(self, dataset: str, method: str, **_: str) -> Job:
         """Apply trained networks. This also plans the rule `predict`."""
-        return _fitting("encode", _whole_prediction(self.spec(dataset, method)))
+        return _encoding(_whole_prediction(self.spec(dataset, method)))
 
     def select_code(self, dataset: str, method: str, **_: str) -> Job:
         """Cut one kind of code from a classifier's predictions."""
@@ -103,7 +115,7 @@ class Stages(Methods):
         """Fit a method that has no network."""
         if (spec := self.spec(dataset, method)).trains_network:
             raise UserError(f"the codes of {method} depend on the seed: ask for {self.codes_path(dataset, method, 0)}")
-        return _fitting("encode", spec, splits=list(self.corpus(dataset, method).values()))
+        return _encoding(spec, splits=list(self.corpus(dataset, method).values()))
 
     def export_classes(self, dataset: str) -> Job:
         """Write the test split's `.cla` file."""
@@ -122,8 +134,8 @@ def models(descriptors: Iterable[Descriptor]) -> dict[str, dict[str, str]]:
     return {digest(model): model for model in found}
 
 
-def _fitting(function: str, spec: MethodSpec, **settings: object) -> Job:
-    return Job(f"jobs.retrieval:{function}", {"spec": spec, **settings}, [spec.implementation])
+def _encoding(spec: MethodSpec, **settings: object) -> Job:
+    return Job("jobs.retrieval:encode", {"spec": spec, **settings}, [spec.implementation])
 
 
 def _whole_prediction(spec: MethodSpec) -> MethodSpec:

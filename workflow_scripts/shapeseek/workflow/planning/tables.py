@@ -1,22 +1,24 @@
 """The jobs that make tables."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from shapeseek.core.arguments import require_known
 from shapeseek.core.errors import UserError
 from shapeseek.reduction.table import function_of
-from shapeseek.retrievers.recipes import wang
+from shapeseek.retrievers.recipes import kobayashi, wang
 from shapeseek.retrievers.specs import LabelledSpec, MapSpec, NetworkSpec, UnlabelledSpec
-from shapeseek.workflow.planning.config import DATASET_KEYS
+from shapeseek.workflow.planning.config import DATASET_KEYS, VALIDATION
 from shapeseek.workflow.planning.job import Job
 from shapeseek.workflow.planning.published import published
 from shapeseek.workflow.planning.stages import Stages
 from shapeseek.workflow.planning.targets import TABLES
-from shapeseek.workflow.table_rows import NetworkRow, Row, ScoredSet, ScoreRow
+from shapeseek.workflow.table_rows import NetworkRow, Origins, Row, ScoredSet, ScoreRow
 
 _INTRINSIC = {"shapedna", "heat"}
 _NOT_OURS = "published figures only: the winner of SHREC 2006 is not implemented"
+_SWEPT = "these are test scores, so choose among a sweep on the validation split instead"
 _WRITER = "tables.output:write_table"
 
 
@@ -36,17 +38,21 @@ class Tables:
         if name == "table3":
             return self._network_table(name, "query_times:query_times", dataset, self._timed_files)
         if name == "leaderboard":
-            return self._scores(self._contestants(dataset), graded=False, costs=True)
+            return self.score_job(self._contestants(dataset), graded=False, costs=True)
         if name == "adaptive_corpus_kind":
-            return self._scores(self._corpus_kinds(dataset), graded=True)
-        methods = self._stages.catalogue.variants if name == "variants" else TABLES[name].methods
-        if not methods:
+            return self.score_job(self._corpus_kinds(dataset), graded=True)
+        if name == "logarithm":
+            return self.score_job(
+                [(self.dataset_for(dataset, item), item) for item in TABLES[name].methods], graded=False
+            )
+        if not (methods := TABLES[name].methods or self._stages.catalogue.variants):
             raise UserError("`methods` is empty, so there are no variants to score")
-        return self._scores([(dataset, method) for method in methods], TABLES[name].graded)
+        dataset = self._stages.datasets.whole(dataset) + VALIDATION if name == "validation" else dataset
+        return self.score_job([(dataset, method) for method in methods], TABLES[name].graded)
 
     def scores(self, dataset: str, method: str) -> Job:
         """The scores of one method."""
-        return self._scores([(dataset, method)], graded=True)
+        return self.score_job([(dataset, method)], graded=True)
 
     def shapes(self, dataset: str) -> Job:
         """The list of a data set's shapes."""
@@ -61,14 +67,26 @@ class Tables:
         """Why a method has no scores on a data set, or nothing if it has."""
         return self._stages.why_not_applicable(dataset, self._stages.descriptor_names(dataset, method))
 
-    def _scores(self, pairs: list[tuple[str, str]], graded: bool, costs: bool = False) -> Job:
+    def score_job(self, pairs: list[tuple[str, str]], graded: bool, costs: bool = False) -> Job:
+        """A table with one row for each pair of a data set and a method."""
         rows, sets, scored = [self._score_row(*pair) for pair in pairs], self._stages.datasets, {}
         for name in dict.fromkeys(dataset for dataset, _ in pairs):
             relevance = sets.folder(name) / sets[name].relevance if sets[name].relevance else None
             scored[name] = ScoredSet(sets[name].shapes, relevance, sets[name].queries, sets[name].generate is not None)
         settings = {"rows": rows, "datasets": scored, "seeds": self._config.seeds, "graded": graded, "costs": costs}
         files, watched = [path.as_posix() for row in rows for path in row.codes], map(sets.relevance_changes, scored)
-        return Job("tables.scores:score_table", settings, watched=list(watched), files=files, writer=_WRITER)
+        return self._with_origins(Job("tables.scores:score_table", settings, watched=list(watched), files=files), pairs)
+
+    def _with_origins(self, job: Job, pairs: list[tuple[str, str]]) -> Job:
+        """The job of a table, with what its provenance file says of these data sets and methods."""
+        stages = self._stages
+        ran = [pair for pair in pairs if pair[1] != "Makadia" and not self.why_not_applicable(*pair)]
+        names = dict.fromkeys(name for pair in ran for name in (pair[0], *stages.corpus(*pair)))
+        digests = {name: stages.output_of("digest_data.digest", dataset=name) for name in names}
+        origins = Origins(
+            {"/".join(pair): stages.spec(*pair) for pair in ran}, {name: Path(path) for name, path in digests.items()}
+        )
+        return replace(job, settings={**job.settings, "origins": origins}, digests=[*digests.values()], writer=_WRITER)
 
     def _score_row(self, dataset: str, name: str) -> ScoreRow:
         cells: Row = {"dataset": dataset, "method": name, **published("scores").get(name, {})}
@@ -92,7 +110,14 @@ class Tables:
                 sources = (source if split == "all" else f"{source} ({split})" for source, split in corpus.items())
                 cells |= {"corpus": " + ".join(sources), "corpus_size": size}
         codes = [Path(self._stages.codes_path(dataset, name, seed)) for seed in self._config.seeds]
-        return ScoreRow(dataset, cells | {"departures": "; ".join(filter(None, departures))}, codes)
+        catalogue = self._stages.catalogue
+        if (
+            any(name in labels for labels in catalogue.sweeps.values())
+            and self._stages.datasets.whole(dataset) == dataset
+        ):
+            cells["note"] = "; ".join(filter(None, [str(cells.get("note") or ""), _SWEPT]))
+        is_random = spec.trains_network or catalogue.has_seeded_input(name)
+        return ScoreRow(dataset, cells | {"departures": "; ".join(filter(None, departures))}, codes, is_random)
 
     def _contestants(self, rigid: str) -> list[tuple[str, str]]:
         """Each listed or user-made method on each listed data set that it suits."""
@@ -105,16 +130,18 @@ class Tables:
         return pairs
 
     def _suits(self, dataset: str, method: str) -> bool:
-        declared, names = self._stages.datasets[dataset], self._stages.descriptor_names(dataset, method)
+        declared, spec = self._stages.datasets[dataset], self._stages.spec(dataset, method)
         can_learn = declared.shared_classes and not declared.queries
-        is_misplaced = bool(_INTRINSIC & set(names)) and declared.kind == "rigid"  # soup would take seconds a mesh
-        lacks_classes = self._stages.spec(dataset, method).trains_network and not can_learn
+        is_misplaced = (
+            any(item.name in _INTRINSIC for item in spec.descriptors) and declared.kind == "rigid"
+        )  # soup would take seconds a mesh
+        lacks_classes = spec.trains_network and not can_learn
         return not (self.why_not_applicable(dataset, method) or is_misplaced or lacks_classes)
 
     def _corpus_kinds(self, generic: str) -> list[tuple[str, str]]:
         if not self._config.extra_corpus:
             raise UserError("adaptive_corpus_kind compares two kinds of collection; set extra_corpus")
-        methods = ("MR-SPRH-K", "LLE-MR-SPRH-C-generic", "LLE-MR-SPRH-C-extra")
+        methods = (*kobayashi.UNLEARNED, "LLE-MR-SPRH-C-generic", "LLE-MR-SPRH-C-extra")
         return [(dataset, method) for dataset in (generic, self._config.extra_corpus[0]) for method in methods]
 
     def _network_table(self, table: str, function: str, rigid: str, files_of: Callable[..., dict[str, str]]) -> Job:
@@ -129,7 +156,8 @@ class Tables:
             rows.append(NetworkRow(cells, files, self._stages.network_spec(dataset, method)))
         reducers = [function_of(row.spec.embedding.reducer) for row in rows]
         paths = [path.as_posix() for row in rows for path in row.files.values()]
-        return Job(f"tables.{function}", {"rows": rows}, reducers, files=paths, writer=_WRITER)
+        pairs = [(self.dataset_for(rigid, method), method) for method in published(table)]
+        return self._with_origins(Job(f"tables.{function}", {"rows": rows}, reducers, files=paths), pairs)
 
     def _targets(self, dataset: str, method: str) -> dict[str, str]:
         return {"targets": self._stages.output_of("refine.targets", dataset=dataset, method=method)}

@@ -50,6 +50,17 @@ TABLES = {
         "The 2-descriptors without (noAR) and with attraction and repulsion.",
         *(f"Fourier-{reducer}{suffix}" for reducer in wang.REDUCERS for suffix in ("-noAR", "")),
     ),
+    "logarithm": _rigid(
+        "The share of the logarithm",
+        "Our networks read the logarithms of the Fourier descriptor and of shapeDNA. Here each baseline of Tables 4 "
+        "and 5 stands beside the same baseline on those logarithms.",
+        *(
+            name + rest
+            for descriptor in wang.WITH_LOGARITHM
+            for rest in ("", *(f"-{label}" for label in wang.BASELINES))
+            for name in wang.unreduced(descriptor)
+        ),
+    ),
     "regression": _rigid(
         "Classification or regression",
         "The same networks and points, with the coordinates classified into intervals or fitted by least squares.",
@@ -65,21 +76,24 @@ TABLES = {
         "The rows of Kobayashi et al.'s Tables 1a (paper_FT-HR, …) and 1b (paper_cad_FT-HR, …), in percent. "
         "A final number is the size of the corpus. Their figures come from other collections and grades, so only "
         "the order of rows compares.",
-        *("SR-SPRH-K", "MR-L0-SPRH-K", "MR-SPRH-K", "LLE-MR-SPRH-C", "LLE-MR-SPRH-C-5000", "LLE-MR5-SPRH-C-5000"),
-        *("LLE-MR-SPRH-C-10000", "LLE-MR-SPRH-C-sqrt", "Makadia"),
+        *("SR-SPRH-K", "MR-L0-SPRH-K", *kobayashi.UNLEARNED, "LLE-MR-SPRH-C", "LLE-MR-SPRH-C-5000"),
+        *("LLE-MR5-SPRH-C-5000", "LLE-MR-SPRH-C-10000", "MR-SPRH-C-sqrt", "LLE-MR-SPRH-C-sqrt", "Makadia"),
     ),
     "adaptive_features": _generic(
         "Features",
-        "Each feature at one resolution (SR) and at six (MR), under its usual distance and after LLE.",
+        "Each feature at one resolution (SR) and at six (MR), under its usual distance, the cosine, and after LLE.",
         *(
             name
             for feature, usual in kobayashi.USUAL_DISTANCES.items()
             for levels in ("SR", "MR")
-            for name in (f"{levels}-{feature}-{usual}", f"LLE-{levels}-{feature}-C")
+            for name in (f"{levels}-{feature}-{usual}", f"{levels}-{feature}-C", f"LLE-{levels}-{feature}-C")
         ),
     ),
     "adaptive_reducers": _generic(
-        "Reducers", "MR-SPRH after each reducer.", "MR-SPRH-K", *(f"{name}-MR-SPRH-C" for name in kobayashi.REDUCERS)
+        "Reducers",
+        "MR-SPRH after each reducer.",
+        *kobayashi.UNLEARNED,
+        *(f"{name}-MR-SPRH-C" for name in kobayashi.REDUCERS),
     ),
     "adaptive_distances": _generic(
         "Distances",
@@ -90,7 +104,7 @@ TABLES = {
     "adaptive_corpus_size": _generic(
         "The size of the corpus",
         "Corpora drawn from the training half and the extra collections together.",
-        "MR-SPRH-K",
+        *kobayashi.UNLEARNED,
         *(f"{name}-{size}" for name in kobayashi.SIZE_SERIES for size in kobayashi.CORPUS_SIZES),
     ),
     "adaptive_corpus_kind": _generic(
@@ -105,7 +119,11 @@ TABLES = {
         "The labelled methods with every fifth class hidden in training. NN_new and FT_new are those classes' scores.",
         *(f"labelled-{name}-novel" for name in own.LABELLED_CODES),
     ),
-    "variants": _rigid("Your methods", "Every entry under `methods` in the config."),
+    "variants": _rigid("Your methods", "Every entry under `methods` in the config, on the test split."),
+    "validation": _rigid(
+        "Your methods on the validation split",
+        "Every entry under `methods` in the config, scored on shapes that are held out of the training split.",
+    ),
     "demo": Target(
         "demo",
         "Demo",
@@ -128,6 +146,6 @@ FIGURES = {
     "leaderboard": _rigid("Leaderboard", "First tier against the bytes stored for a shape."),
     "demo": Target("demo", "Demo", "The test shapes at their two numbers, and some queries."),
 }
-_OURS = ("leaderboard", "novel_classes", "variants", "demo")
+_OURS = ("leaderboard", "novel_classes", "variants", "validation", "demo")
 PAPER_TABLES = [name for name in TABLES if name not in _OURS]
 PAPER_FIGURES = [name for name in FIGURES if name not in _OURS]

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from shapeseek.reduction.attraction import Refinement, repulsion_weight
 from shapeseek.storage.store import read_store
-from shapeseek.workflow.plots.classes import class_legend, scatter_classes
+from shapeseek.workflow.plots.classes import MOST_NAMED, class_legend, number_classes, scatter_classes
 from shapeseek.workflow.plots.style import COLOURS, LINES, PAGE_WIDTH
 
 _STEPS = (0, 1, 2, 4, 8)
@@ -18,16 +18,18 @@ def iterations(targets: Path, title: str) -> Figure:
     """Figure 2: the training shapes after some steps, and after the last."""
     store = read_store(targets, "targets")
     refinement = Refinement(store.classes, **store.extras)
-    figure = Figure(figsize=(PAGE_WIDTH, 5.2 + 0.02 * min(store.classes.max(), 64)))
+    figure = Figure(figsize=(PAGE_WIDTH, 5.2 + 0.02 * min(store.classes.max(), MOST_NAMED)))
     steps = [*(min(step, refinement.steps) for step in _STEPS), refinement.steps]
     for axes, step in zip(figure.subplots(2, 3).flat, steps, strict=True):
         is_last = step == refinement.steps
-        scatter_classes(axes, refinement.points(step), store.classes, 22 if is_last else 4)
+        scatter_classes(axes, refinement.points(step), store.classes, 2)
+        if is_last:
+            number_classes(axes, refinement.points(step), store.classes)
         axes.set_title(f"Iteration {step}" + " (the last)" * is_last)
         axes.locator_params(nbins=5)
         axes.set(xlabel="x", ylabel="y")
     figure.suptitle(title)
-    class_legend(figure, store.labels, columns=8)
+    class_legend(figure, store.labels, columns=7)
     return figure
 
 

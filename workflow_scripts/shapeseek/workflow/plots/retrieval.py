@@ -1,23 +1,26 @@
-"""Queries and their results as rendered shapes: Wang et al.'s Figure 6, and the demo's picture."""
+"""Queries and their results as rendered shapes: Wang et al.'s Figure 6, the demo, and a method's worst queries."""
 
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure, SubFigure
 
-from shapeseek.datasets.listing import TEST, Layout, list_dataset
-from shapeseek.evaluation.codes import distances_between, read_scored_shapes
+from shapeseek.core.arrays import Array
+from shapeseek.datasets.listing import TEST, list_dataset
+from shapeseek.evaluation.codes import QueryScores, distances_between, read_scored_shapes
 from shapeseek.evaluation.ranking import rankings
 from shapeseek.geometry.rendering import render
 from shapeseek.meshes.reading import read_shape
 from shapeseek.storage.store import Store, aligned
-from shapeseek.workflow.plots.classes import class_legend, scatter_classes
-from shapeseek.workflow.plots.style import PAGE_WIDTH
+from shapeseek.workflow.plots.classes import class_legend, number_classes, scatter_classes
+from shapeseek.workflow.plots.style import PAGE_WIDTH, shortened
 from shapeseek.workflow.table_rows import Panel
 
 _QUERY, _RIGHT, _WRONG = to_rgb("#56B4E9"), to_rgb("#F0B429"), to_rgb("#B0B0B0")
-_KEY = "Blue: the query. Yellow: a result of its class. Grey, marked ×: a result of another class."
+_KEY = "Blue: the query. Yellow: a right result. Grey, marked ×: a wrong one."
+_WORST = 5
 
 
 def results(panels: list[Panel], seed: int) -> Figure:
@@ -30,8 +33,23 @@ def results(panels: list[Panel], seed: int) -> Figure:
         query = int(generator.integers(len(stores[0])))
         for name, store in zip(panel.codes, stores, strict=True):
             row = next(grid)
-            _draw_row(row, store, query, panel.layout, panel.up, seed)
+            _draw_results(row, store, query, panel, seed)
             row[0].set_ylabel(name.replace("-", "-\n", 1))
+    figure.supxlabel(_KEY, fontsize=8)
+    return figure
+
+
+def worst_queries(scores: QueryScores, panel: Panel, title: str) -> Figure:
+    """The queries with the lowest average precision, at most one from each class, with their first results."""
+    precisions = scores.values[:, scores.measures.index("mAP" if "mAP" in scores.measures else "AP-HR")]
+    order = np.argsort(precisions, kind="stable")
+    worst = order[np.sort(np.unique(scores.groups[order], return_index=True)[1])[:_WORST]]
+    figure = Figure(figsize=(PAGE_WIDTH, 1.05 * len(worst) + 0.5))
+    for row, query in zip(figure.subplots(len(worst), 8, squeeze=False), worst, strict=True):
+        _draw_row(row, [scores.ids[query], *scores.nearest[query]], scores.is_relevant[query], panel)
+        name = shortened(PurePosixPath(scores.ids[query]).stem, 16)
+        row[0].set_ylabel(f"{name}\nAP {precisions[query]:.1f}", fontsize=6.5)
+    figure.suptitle(title, fontsize=9)
     figure.supxlabel(_KEY, fontsize=8)
     return figure
 
@@ -45,7 +63,7 @@ def overview(panels: list[Panel], seed: int) -> Figure:
     _draw_plane(plane, test, panel.title)
     queries = np.unique(test.classes, return_index=True)[1][:5]
     for row, query in zip(gallery.subplots(len(queries), 6, squeeze=False), queries, strict=True):
-        _draw_row(row, test, query, panel.layout, panel.up, seed)
+        _draw_results(row, test, query, panel, seed)
     gallery.suptitle("Queries and their nearest shapes", fontsize=9)
     gallery.supxlabel(_KEY, fontsize=7)
     return figure
@@ -55,17 +73,25 @@ def _draw_plane(figure: SubFigure, test: Store, title: str) -> None:
     axes, codes = figure.subplots(), test.values[:, 0]
     jitter = np.random.default_rng(0).normal(0, 0.015 * np.ptp(codes), codes.shape)
     scatter_classes(axes, codes + jitter, test.classes, 16)
+    number_classes(axes, codes, test.classes)
     axes.set(title=title, xlabel="First number (jittered, as many shapes share a code)", ylabel="Second number")
     class_legend(figure, test.labels, columns=5)
 
 
-def _draw_row(row: Any, store: Store, query: int, layout: Layout, up: str, seed: int) -> None:
-    files = {entry.id: layout.folder / entry.file for entry in list_dataset(layout).entries}
+def _draw_results(row: Any, store: Store, query: int, panel: Panel, seed: int) -> None:
     _, order = next(rankings(distances_between(store, store), np.array([query]), len(store), seed))
+    shown = order[0, : len(row) - 1]
+    _draw_row(row, [store.ids[query], *store.ids[shown]], store.labels[shown] == store.labels[query], panel)
+
+
+def _draw_row(row: Any, ids: list[str], is_relevant: Array, panel: Panel) -> None:
+    """Draw a query, which is the first of the ids, and its results."""
+    entries = {entry.id: entry for entry in list_dataset(panel.layout).entries}
+    colours = [_QUERY, *(_RIGHT if hit else _WRONG for hit in is_relevant)]
     for axes in row:
         axes.set(xticks=[], yticks=[], frame_on=False)
-    for axes, shape in zip(row, [query, *order[0]], strict=False):
-        is_right = store.labels[shape] == store.labels[query]
-        colour = _QUERY if shape == query else _RIGHT if is_right else _WRONG
-        axes.imshow(render(read_shape(files[store.ids[shape]]), up, colour))
-        axes.set_xlabel(("" if is_right else "× ") + store.labels[shape][:16], fontsize=6.5, labelpad=1)
+    for axes, name, colour in zip(row, ids, colours, strict=False):
+        entry = entries[name]
+        axes.imshow(render(read_shape(panel.layout.folder / entry.file), panel.up, colour))
+        label = shortened(entry.label or PurePosixPath(entry.file).stem, 14)
+        axes.set_xlabel("× " * (colour == _WRONG) + label, fontsize=6.5, labelpad=1)

@@ -29,15 +29,15 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
-def save_figure(paths: list[Path], draw: Callable[[], Figure]) -> None:
+def save_figure(paths: list[Path], make: Callable[[], Figure]) -> None:
     """Draw a figure in the shared style, and write it to each path in the format of its suffix."""
     with mpl.rc_context(_SETTINGS):
-        figure = draw()
+        figure = make()
         for path in paths:
             with replacing(path) as temporary:
                 figure.savefig(temporary, dpi=250)
 
 
-def series_style(number: int) -> dict[str, Any]:
-    """Matplotlib's keywords for a colour and a marker that differ from those of the 63 numbers around this one."""
-    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number // len(COLOURS) % len(MARKERS)]}
+def shortened(text: str, most: int) -> str:
+    """The text, with its middle left out if it has more than `most` letters. Names often differ only at one end."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[most // 2 + 1 - most :]}"

@@ -9,15 +9,18 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import distributions
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import pandas as pd
 
 from shapeseek.core.version import __version__
 from shapeseek.storage.atomic import write_text
 from shapeseek.storage.spreadsheet import as_text
 from shapeseek.workflow.locations import IS_INSTALLED, WORKFLOW
-from shapeseek.workflow.table_rows import Row
+from shapeseek.workflow.table_rows import Origins, Row
 
+_UNKNOWN = Origins()
 _LIBRARIES = {
     "numpy",
     "scipy",
@@ -41,16 +44,22 @@ class Table:
     notes: dict[str, object] = field(default_factory=dict)  # for the provenance file
 
 
-def write_table(paths: list[Path], make: Callable[[], Table]) -> None:
+def write_table(paths: list[Path], make: Callable[[], Table], origins: Origins = _UNKNOWN, config: Any = None) -> None:
     """Write the table that `make` returns to the first path as CSV, and its provenance to the second."""
-    (path, provenance), table = paths, make()
+    write_csv(paths[0], table := make())
+    data = {name: json.loads(path.read_bytes()) for name, path in origins.digests.items()}
+    made_from = {"data": data, "config": config, "methods": msgspec.to_builtins(origins.methods)}
+    write_text(paths[1], json.dumps(_environment() | made_from | table.notes, indent=2, default=str) + "\n")
+
+
+def write_csv(path: Path, table: Table) -> None:
+    """Write the table alone. The published figures are its last columns."""
     columns = dict.fromkeys([*table.columns, *(name for row in table.rows for name in row)])
     ordered = sorted(columns, key=lambda name: name.startswith("paper_"))
     # As objects, so that a count stays a whole number in a column with gaps.
     cells = [[as_text(row.get(name)) for name in ordered] for row in table.rows]
     frame = pd.DataFrame(cells, columns=ordered, dtype=object)
     write_text(path, frame.to_csv(index=False, lineterminator="\n"))
-    write_text(provenance, json.dumps(_environment() | table.notes, indent=2) + "\n")
 
 
 def significant(value: float) -> float:

@@ -11,9 +11,10 @@ from shapeseek.workflow.table_rows import PageSection
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 80rem; margin: 2rem auto; padding: 0 1rem; color: #222 }
-section { margin: 2.5rem 0 } div { overflow-x: auto } img { max-width: 100% } p { max-width: 50rem }
+section { margin: 2.5rem 0 } div { overflow-x: auto } img { max-width: min(100%, 56rem) } p { max-width: 50rem }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .6rem; white-space: nowrap; text-align: left } th { border-bottom: 1px solid #222 }
+small { color: #555 } summary { cursor: pointer; margin: 1rem 0 }
 tbody tr:nth-child(even) { background: #f2f2f2 }
 """
 _WORDY = ("settings", "departures", "note")
@@ -21,13 +22,23 @@ _WORDY = ("settings", "departures", "note")
 
 def write_page(page: Path, items: list[PageSection]) -> None:
     """The rule `page`."""
-    sections = "".join(
-        f"<section><h2>{escape(item.title)}</h2><p>{escape(item.caption)}</p><div>{_content(item)}</div></section>\n"
-        for item in items
-    )
-    head = '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>shapeseek results</title>'
-    title = "<h1>shapeseek: the results of both papers</h1>"
-    write_text(page, f"{head}<style>{_STYLE}</style>\n{title}\n{sections}</html>\n")
+    write_html(page, "shapeseek: the results of both papers", [*map(section_of, items)])
+
+
+def write_html(page: Path, title: str, sections: list[str]) -> None:
+    """Write a page of these sections, which are HTML."""
+    head = f'<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>{escape(title)}</title>'
+    write_text(page, f"{head}<style>{_STYLE}</style>\n<h1>{escape(title)}</h1>\n{''.join(sections)}</html>\n")
+
+
+def section(title: str, caption: str, content: str) -> str:
+    """The HTML of one section. Only `content` is HTML already."""
+    return f"<section><h2>{escape(title)}</h2><p>{escape(caption)}</p><div>{content}</div></section>\n"
+
+
+def section_of(item: PageSection) -> str:
+    """The HTML of a section that shows a table or a picture."""
+    return section(item.title, item.caption, _content(item))
 
 
 def _content(item: PageSection) -> str:
