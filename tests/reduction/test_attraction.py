@@ -8,8 +8,8 @@ from shapeseek.retrievers.specs import TargetSpec
 from shapeseek.retrievers.targets import make_targets
 
 
-def overlapping(classes, dims=2):
-    generator, labels = np.random.default_rng(0), np.arange(30 * classes) % classes
+def overlapping(classes, dims=2, size=40):
+    generator, labels = np.random.default_rng(0), np.arange(size * classes) % classes
     return generator.normal(size=(len(labels), dims)) + 0.3 * generator.normal(size=(classes, dims))[labels], labels
 
 
@@ -47,6 +47,12 @@ def test_any_embedding_ends_with_separate_classes_that_keep_their_shapes(classes
     assert np.median(class_spans(result, labels)) > (2.5 if classes <= 40 else 1) * interval  # 200 have little room
     assert np.corrcoef(pdist(result[labels == 0]), pdist(points[labels == 0]))[0, 1] > 0.999
     assert targets.refinement.steps < 100
+
+
+def test_a_class_with_too_few_shapes_to_learn_an_order_from_shrinks_into_one_interval():
+    points, labels = overlapping(10, size=13)
+    result = make_targets(TargetSpec(), points, labels).points
+    assert class_spans(result, labels).max() < np.ptp(result, axis=0).max() / 100
 
 
 def test_outliers_go_but_never_a_whole_class():

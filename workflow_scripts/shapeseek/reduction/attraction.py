@@ -9,6 +9,7 @@ from shapeseek.core.arrays import Array
 
 _PAIRS = 20_000
 _WINDOW, _STALL = 5, 0.02
+_SHAPES_AN_INTERVAL = 10  # chosen on held-out training shapes of SHREC'11
 _MOST_OF_GAP = 0.4  # a class may span this share of the distance to its nearest neighbour
 
 
@@ -73,7 +74,9 @@ def refine(points: Array, classes: Array, sigma: float, k: int, iterations: int,
     """Push the classes of `points` (n, d) apart, and pull each point towards the centre of its class.
 
     `classes` (n,) are numbered from 0. A class stops shrinking when it spans the share `span` of the layout's width.
-    Shrinking it further would put all its points in one interval, and lose their distances from each other.
+    Shrinking it further would put all its points in one interval, and lose their distances from each other. A small
+    class shrinks further all the same, as the networks would only learn its few points by heart: it gets 1% of the
+    width for every ten points after its first ten.
 
     The steps repeat, at most `iterations` times, until the coefficient of variation stops increasing. The paper defines
     that as the variance of the points over their mean, but an embedding's mean is zero, so we take both from the
@@ -85,11 +88,12 @@ def refine(points: Array, classes: Array, sigma: float, k: int, iterations: int,
     offsets = points - first[classes]
     centres = [first + generator.normal(0, 1e-6 * sigma, first.shape)]  # coincident centres would feel no force
     shrinkage, spans = [np.ones(len(first))], np.maximum(class_spans(offsets, classes), 1e-12)
+    shares = np.clip((np.bincount(classes) / _SHAPES_AN_INTERVAL - 1) / 100, 0, span)
     one, other = generator.integers(len(points), size=(2, _PAIRS))
     variation: list[float] = []
     while len(variation) < iterations:
         centres.append(repelled(centres[-1], sigma, k))
-        least = np.minimum(shrinkage[-1], _least_spans(centres[-1], span) / spans)
+        least = np.minimum(shrinkage[-1], _least_spans(centres[-1], shares) / spans)
         shrinkage.append(np.maximum(shrinkage[-1] * (1 - attraction_rate(centres[-1])), least))
         moved = centres[-1][classes] + shrinkage[-1][classes, None] * offsets
         distances = np.linalg.norm(moved[one] - moved[other], axis=1)
@@ -101,9 +105,9 @@ def refine(points: Array, classes: Array, sigma: float, k: int, iterations: int,
     return Refinement(classes, offsets, np.array(centres), np.array(shrinkage))
 
 
-def _least_spans(centres: Array, span: float) -> Array:
-    """(classes,). A class that has a close neighbour must shrink further, to stay clear of it."""
-    return np.minimum(span * np.ptp(centres, axis=0).max(), _MOST_OF_GAP * _gaps(centres))
+def _least_spans(centres: Array, shares: Array) -> Array:
+    """(classes,), from the shares of the layout's width that they may span. One with a close neighbour gets less."""
+    return np.minimum(shares * np.ptp(centres, axis=0).max(), _MOST_OF_GAP * _gaps(centres))
 
 
 def _gaps(centres: Array) -> Array:
