@@ -60,6 +60,11 @@ class PageSection(Struct, frozen=True):
     caption: str
 
 
+def add_note(cells: Row, note: str) -> None:
+    """Add a remark to the column `note`."""
+    cells["note"] = "; ".join(filter(None, [str(cells.get("note") or ""), note]))
+
+
 def comparison_figure(folder: Path, *names: str) -> Path:
     """The PNG file of a comparison's figure, from its data set, any method, and its kind. A PDF stands beside it."""
     return folder.joinpath(*names[:-1], f"{names[-1]}.png")

@@ -42,7 +42,7 @@ class Figures:
     def _figure7(self, dataset: str) -> Job:
         panels = [
             self._panel(
-                f"{name} on {dataset}", dataset, *wang.unreduced("Fourier"), f"Fourier-{name}", f"Fourier-{name}-3D"
+                f"{name} on {dataset}", dataset, "Fourier", f"Fourier-{name}", f"Fourier-{name}-3D", "Fourier-log"
             )
             for name in wang.REDUCERS
         ]
@@ -69,7 +69,9 @@ class Figures:
         """A panel for each descriptor that applies, with its own codes and those of its Isomap 2-descriptor."""
         sets = {name: self._tables.dataset_for(rigid, name) for name in names}
         return [
-            self._panel(f"{name} on {dataset}", dataset, *wang.unreduced(name)[: 1 + with_logarithm], f"{name}-Isomap")
+            self._panel(
+                f"{name} on {dataset}", dataset, name, f"{name}-Isomap", *wang.unreduced(name)[1:] * with_logarithm
+            )
             for name, dataset in sets.items()
             if not self._tables.why_not_applicable(dataset, name)
         ]

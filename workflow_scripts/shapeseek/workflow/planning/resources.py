@@ -1,5 +1,6 @@
 """What jobs request on their first try: about three times what was measured, as a cluster ends those that take more."""
 
+from shapeseek.descriptors.table import spec_of
 from shapeseek.reduction.table import MOST_PAIRED_SHAPES
 from shapeseek.retrievers.specs import LabelledSpec
 from shapeseek.workflow.planning.stages import Stages
@@ -48,7 +49,8 @@ class Resources:
 
     def extraction_minutes(self, dataset: str, shards: str, threads: int, descriptor: str = "views", **_: str) -> int:
         """For describing one shard, in which one mesh may also run into the time limit."""
-        seconds = _SECONDS_A_SHAPE.get(descriptor.removesuffix(".test"), _OTHER_SECONDS) * self._datasets.size(dataset)
+        built_in = spec_of(descriptor, self._stages.descriptor(descriptor)).name  # also if its settings were changed
+        seconds = _SECONDS_A_SHAPE.get(built_in, _OTHER_SECONDS) * self._datasets.size(dataset)
         return _minutes(seconds / int(shards) / threads) + round(self._stages.config.shape_timeout / 60)
 
     def overlap_minutes(self, dataset: str, source: str) -> int:

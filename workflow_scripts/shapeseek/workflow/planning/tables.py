@@ -14,7 +14,7 @@ from shapeseek.workflow.planning.job import Job
 from shapeseek.workflow.planning.published import published
 from shapeseek.workflow.planning.stages import Stages
 from shapeseek.workflow.planning.targets import TABLES
-from shapeseek.workflow.table_rows import NetworkRow, Origins, Row, ScoredSet, ScoreRow
+from shapeseek.workflow.table_rows import NetworkRow, Origins, Row, ScoredSet, ScoreRow, add_note
 
 _INTRINSIC = {"shapedna", "heat"}
 _NOT_OURS = "published figures only: the winner of SHREC 2006 is not implemented"
@@ -115,7 +115,7 @@ class Tables:
             any(name in labels for labels in catalogue.sweeps.values())
             and self._stages.datasets.whole(dataset) == dataset
         ):
-            cells["note"] = "; ".join(filter(None, [str(cells.get("note") or ""), _SWEPT]))
+            add_note(cells, _SWEPT)
         is_random = spec.trains_network or catalogue.has_seeded_input(name)
         return ScoreRow(dataset, cells | {"departures": "; ".join(filter(None, departures))}, codes, is_random)
 

@@ -9,10 +9,10 @@ from shapeseek.core.arrays import Array
 from shapeseek.evaluation.codes import influence_of_classes
 from shapeseek.evaluation.statistics import interval, paired_test
 from shapeseek.storage.atomic import write_text
-from shapeseek.workflow.table_rows import Origins, Row, ScoredSet, ScoreRow
+from shapeseek.workflow.table_rows import Origins, Row, ScoredSet, ScoreRow, add_note
 from shapeseek.workflow.tables.latex import latex_tables
 from shapeseek.workflow.tables.output import Table, significant, write_csv, write_table
-from shapeseek.workflow.tables.scores import ScoredRow, add_note, score_rows
+from shapeseek.workflow.tables.scores import ScoredRow, score_rows
 from shapeseek.workflow.tables.summary import read_summaries
 
 

@@ -21,7 +21,10 @@ def _table(summary: Summary) -> str:
     for method, cells in summary.rows.items():
         intervals = (rf"{{\tiny {cell.interval}}}" for cell in cells)
         lines += [" & ".join([method, *map(_score, cells)]) + r" \\[-2pt]", " & ".join(["", *intervals]) + r" \\[2pt]"]
-    beginning = [r"\begin{table}[htbp]", r"\centering\footnotesize\setlength{\tabcolsep}{4pt}"]
+    beginning = [
+        r"\begin{table}[htbp]",
+        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.2}",
+    ]
     caption = rf"\caption{{{' '.join([summary.caption, *summary.notes])}}}\medskip"
     tabular = [rf"\begin{{tabular}}{{l{'c' * len(summary.measures)}}} \hline", *lines, r"\hline", r"\end{tabular}"]
     return "\n".join(["", *beginning, caption, *tabular, r"\end{table}", ""]).translate(_ESCAPES)

@@ -5,13 +5,14 @@ from html import escape
 from pathlib import Path
 
 import pandas as pd
+from PIL import Image
 
 from shapeseek.storage.atomic import write_text
 from shapeseek.workflow.table_rows import PageSection
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 80rem; margin: 2rem auto; padding: 0 1rem; color: #222 }
-section { margin: 2.5rem 0 } div { overflow-x: auto } img { max-width: min(100%, 56rem) } p { max-width: 50rem }
+section { margin: 2.5rem 0 } div { overflow-x: auto } img { max-width: 100% } p { max-width: 50rem }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .6rem; white-space: nowrap; text-align: left } th { border-bottom: 1px solid #222 }
 small { color: #555 } summary { cursor: pointer; margin: 1rem 0 }
@@ -44,6 +45,8 @@ def section_of(item: PageSection) -> str:
 def _content(item: PageSection) -> str:
     if item.path.suffix == ".png":
         picture = base64.b64encode(item.path.read_bytes()).decode()
-        return f'<img alt="{escape(item.title)}" src="data:image/png;base64,{picture}">'
+        with Image.open(item.path) as image:
+            width = image.width // 2  # so that the text of all figures has one size
+        return f'<img alt="{escape(item.title)}" width="{width}" src="data:image/png;base64,{picture}">'
     frame = pd.read_csv(item.path, dtype=str).dropna(axis=1, how="all").fillna("")
     return frame[sorted(frame.columns, key=lambda name: name in _WORDY)].to_html(index=False, border=0)

@@ -19,7 +19,7 @@ from shapeseek.evaluation.codes import (
 from shapeseek.evaluation.graded import GRADED_MEASURES
 from shapeseek.evaluation.princeton import MEASURES
 from shapeseek.storage.store import Store, aligned
-from shapeseek.workflow.table_rows import Row, ScoredSet, ScoreRow
+from shapeseek.workflow.table_rows import Row, ScoredSet, ScoreRow, add_note
 from shapeseek.workflow.tables.output import Table, significant
 
 # Those of a store's settings that the column `settings` shows.
@@ -93,11 +93,6 @@ def query_scores(store: Store, seed: int, dataset: ScoredSet) -> QueryScores:
     if dataset.relevance:
         return scores_by_relevance(store, seed, dataset.relevance, dataset.queries, list(store.left_out))
     return scores_by_classes(store, seed)
-
-
-def add_note(cells: Row, note: str) -> None:
-    """Add a remark to the column `note`."""
-    cells["note"] = "; ".join(filter(None, [str(cells.get("note") or ""), note]))
 
 
 def _means(store: Store, queries: QueryScores, seed: int, graded: bool) -> dict[str, float]:
