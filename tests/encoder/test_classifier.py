@@ -39,7 +39,7 @@ def test_doubt_moves_a_shape_towards_the_runner_up_but_not_out_of_its_cell():
 def test_voxel_member_learns_shapes_and_ignores_quarter_turns():
     classes = np.arange(36) % 3
     clouds = np.array([points(generated_shape(label, n), up="z", count=512) for n, label in enumerate(classes)], "f4")
-    model = train_classifier([clouds[:24]], classes[:24], Schedule(40, 0, batch=12, learning_rate=4e-3), CPU)
+    model = train_classifier([clouds[:24]], classes[:24], Schedule(80, 0, batch=12, learning_rate=4e-3), CPU)
     found, turned = (
         model.predict([test]) for test in (clouds[24:], clouds[24:, :, [1, 0, 2]] * np.float32([-1, 1, 1]))
     )

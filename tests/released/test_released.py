@@ -10,6 +10,7 @@ import pytest
 
 from released.make import INPUTS, block
 from shapeseek import Index, find_duplicates, load_encoder
+from shapeseek.core.digest import digest
 from shapeseek.encoder import checkpoint
 from shapeseek.retrievers.classifier import TrainedClassifier
 from shapeseek.storage.store import read_store
@@ -89,3 +90,15 @@ def test_saved_shapes_of_format_1_survive_the_loss_of_the_manifest(saved, tmp_pa
     assert [match.path for match in index.query(block(19), 3).matches] == [path for path, _ in saved["LLE-SR-D2-C"]]
     with sqlite3.connect(index.path / "descriptions.sqlite") as connection:
         assert connection.execute("SELECT max(rowid) FROM facts").fetchone() == (18 * 4,)
+
+
+@pytest.mark.parametrize("saved", ["formats-2"], indirect=True)
+def test_a_release_that_gives_a_method_a_new_setting_trains_nothing(saved, tmp_path, monkeypatch, caplog):
+    """Such a setting would change every digest that is taken of the method."""
+    monkeypatch.setattr(
+        "shapeseek.index.building.digest", lambda value: digest([value, "new"] if "Spec(" in repr(value) else value)
+    )
+    caplog.set_level("INFO", "shapeseek")
+    (index := Index(tmp_path / "CSD-MDS")).update()
+    assert "trained" not in caplog.text
+    assert [match.path for match in index.query(block(19), 3).matches] == [path for path, _ in saved["CSD-MDS"]]

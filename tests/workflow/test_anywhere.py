@@ -53,7 +53,7 @@ def test_fetch_plans_every_download_and_nothing_else(checkout):
 def test_a_job_that_asked_for_a_gpu_and_sees_none_fails_and_a_retry_asks_for_more(checkout, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     text = checkout.run("results/demo/generated.json", "--retries", "1", "--set-resources", "generate:gpu=1", status=1)
-    assert "asked for a GPU, but its PyTorch sees none" in text
+    assert "asked for a GPU, but this PyTorch sees no GPU" in text
     assert re.findall(r"^ +resources: .*mem_mb=(\d+)", text, re.MULTILINE) == ["300", "600"]
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from shapeseek.core.digest import digest
@@ -32,6 +33,7 @@ from shapeseek.index.manifest import DESCRIPTIONS, Manifest, Section, write_mani
 from shapeseek.index.settings import GIVEN, SHELLS, IndexSettings
 from shapeseek.index.sizes import Sizes
 from shapeseek.index.vectors import Vectors
+from shapeseek.retrievers.specs import MethodSpec
 from shapeseek.storage.arrays import save_arrays
 
 _log = logging.getLogger(__name__)
@@ -137,6 +139,7 @@ class Build:
     def _write_sections(self, entries: list[Entry], rows: Rows, device: str) -> dict[str, Section]:
         method = self._settings.for_clouds if rows.of_clouds else self._settings.for_meshes
         shapes = digest([rows.contents, self._settings.units])
+        labelled = digest([shapes, rows.labels.tolist()])
 
         def write_model(folder: Path) -> None:
             if self._earlier and self._earlier.settings.units == self._settings.units:
@@ -147,22 +150,31 @@ class Build:
             def write(folder: Path) -> None:
                 save_arrays(folder, make(spec, rows.described([spec])).arrays)
 
-            return self._section(kind, [shapes, spec], write, spec)
+            return self._section(kind, digest([shapes, spec]), write, spec)
 
         listing = [[item.name, item.file, item.content, item.reason, item.label, item.row] for item in entries]
+        model = self._section("model", self._model_digest(labelled, method), write_model)
         return {
-            "model": self._section("model", [shapes, method, rows.labels.tolist()], write_model),
+            "model": msgspec.structs.replace(model, shapes=labelled),
             "sizes": self._section("sizes", shapes, lambda folder: save_arrays(folder, vars(Sizes.of(rows.measures)))),
             "shells": vectors("shells", Vectors.searchable, SHELLS),
             "closeness": vectors("closeness", Vectors.shortened, closeness_descriptor(method)),
-            "catalogue": self._section("catalogue", listing, partial(write_catalogue, entries=entries)),
+            "catalogue": self._section("catalogue", digest(listing), partial(write_catalogue, entries=entries)),
         }
 
+    def _model_digest(self, shapes: str, method: MethodSpec) -> str:
+        """An unchanged model keeps its digest, even if a release has given the method a new setting with a default."""
+        if (manifest := self._earlier) and (earlier := manifest.sections.get("model")) and earlier.shapes == shapes:
+            settings = manifest.settings
+            if method == (settings.for_clouds if manifest.of_clouds else settings.for_meshes):
+                return earlier.folder.removeprefix("model-")
+        return digest([shapes, method])
+
     def _section(
-        self, kind: str, sources: object, write: Callable[[Path], None], descriptor: DescriptorSpec | None = None
+        self, kind: str, sources: str, write: Callable[[Path], None], descriptor: DescriptorSpec | None = None
     ) -> Section:
-        """The section that is made from these sources. It is written unless the index has it already, undamaged."""
-        folder = self._path / f"{kind}-{digest(sources)}"
+        """The section whose sources have this digest. It is written unless the index has it already, undamaged."""
+        folder = self._path / f"{kind}-{sources}"
         earlier = self._earlier.sections.get(kind) if self._earlier else None
         if earlier and earlier.folder == folder.name:
             try:

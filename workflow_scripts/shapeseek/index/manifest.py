@@ -33,6 +33,7 @@ class Section(Struct, frozen=True):
     folder: str
     files: dict[str, tuple[int, int]]  # the size and the CRC-32 of each
     descriptor: DescriptorSpec | None = None  # for a section of vectors: what they were made from
+    shapes: str = ""  # for the model: a digest of the shapes and labels that it was fitted to
 
     @classmethod
     def of(cls, folder: Path, descriptor: DescriptorSpec | None = None) -> "Section":
