@@ -1,6 +1,5 @@
 """Seeded training. A run that is killed and resumed ends with the very weights of an undisturbed one."""
 
-import hashlib
 import logging
 import math
 import time
@@ -18,6 +17,7 @@ from shapeseek.core.arrays import Array
 from shapeseek.core.errors import DeviceError, FileError, UserError
 from shapeseek.core.gpu import gpu_problem
 from shapeseek.encoder.tensors import read_tensors, write_tensors
+from shapeseek.storage.arrays import digest_arrays
 
 _WARM_UP = 0.1  # of the steps
 _LEAST_STEPS = 600
@@ -45,10 +45,7 @@ class Resume:
 
     def of(self, description: object, *arrays: Array) -> "Resume":
         """The same place, for a task that also depends on this description and these arrays."""
-        digest = hashlib.sha256(repr((self.task, description)).encode())
-        for array in arrays:
-            digest.update(np.ascontiguousarray(array).data)
-        return replace(self, task=digest.hexdigest())
+        return replace(self, task=digest_arrays(repr((self.task, description)).encode(), *arrays))
 
 
 def choose_device(name: str) -> torch.device:

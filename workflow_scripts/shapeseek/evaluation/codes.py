@@ -9,7 +9,7 @@ import numpy as np
 from shapeseek.core.arrays import Array
 from shapeseek.core.errors import UserError
 from shapeseek.datasets.listing import QUERY, TEST, TRAIN
-from shapeseek.evaluation.graded import GRADED_MEASURES, evaluate_by_tree, graded_scores
+from shapeseek.evaluation.graded import GRADED_MEASURES, defined_means, evaluate_by_tree, graded_scores
 from shapeseek.evaluation.princeton import KEPT_RESULTS, MEASURES, Retrieval, class_influence, evaluate
 from shapeseek.evaluation.ranking import Distances, rankings
 from shapeseek.evaluation.relevance import read_relevance
@@ -30,8 +30,7 @@ class QueryScores:
 
     def means(self, rows: Array | slice = slice(None)) -> dict[str, float]:
         """The mean of each measure, over all queries or over these rows."""
-        means = np.ma.masked_invalid(self.values[rows]).mean(axis=0).filled(np.nan)
-        return dict(zip(self.measures, means.tolist(), strict=True))
+        return dict(zip(self.measures, defined_means(self.values[rows]).tolist(), strict=True))
 
 
 def read_scored_shapes(path: Path) -> Store:

@@ -55,8 +55,12 @@ def mean_graded_scores(rankings: Iterable[tuple[Array, Array]], gains: Gains) ->
     ]
     if not scores:
         raise UserError("nothing can be scored: no query has a relevant shape")
-    means = np.ma.masked_invalid(scores).mean(axis=0).filled(np.nan)
-    return dict(zip(GRADED_MEASURES, (100 * means).tolist(), strict=True))
+    return dict(zip(GRADED_MEASURES, (100 * defined_means(np.array(scores))).tolist(), strict=True))
+
+
+def defined_means(scores: Array) -> Array:
+    """(measures,): the mean of `scores` (queries, measures) over the queries for which each measure is not NaN."""
+    return np.ma.masked_invalid(scores).mean(axis=0).filled(np.nan)
 
 
 def evaluate_by_tree(

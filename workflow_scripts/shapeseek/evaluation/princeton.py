@@ -1,6 +1,5 @@
 """The scores of the Princeton Shape Benchmark's psbTable and psbPlot, and mean average precision."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,10 +27,9 @@ class Retrieval:
     queries: Array  # (queries,): the number of each one among all shapes
     nearest: Array  # (queries, at most 7): the numbers of its first results
 
-    def means(self, classes: Collection[str] | None = None) -> dict[str, float]:
-        """The mean of each measure in percent, over all queries or over those of the given classes."""
-        scores = self.scores if classes is None else self.scores[np.isin(self.labels, list(classes))]
-        return dict(zip(MEASURES, (100 * scores.mean(axis=0)).tolist(), strict=True))
+    def means(self) -> dict[str, float]:
+        """The mean of each measure in percent."""
+        return dict(zip(MEASURES, (100 * self.scores.mean(axis=0)).tolist(), strict=True))
 
     def curve(self) -> Array:
         """(20,): the mean precision at RECALLS, or NaN at a recall at which no query has a precision."""

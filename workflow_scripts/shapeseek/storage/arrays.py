@@ -1,5 +1,6 @@
 """A folder of named NumPy arrays."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -20,3 +21,11 @@ def load_arrays(folder: Path, files: Iterable[str]) -> dict[str, Array]:
     """The arrays among these files of the folder, by name. They are mapped into memory, and not read."""
     paths = (folder / Path(name).name for name in files if name.endswith(".npy"))
     return {path.stem: np.asarray(np.load(path, mmap_mode="r", allow_pickle=False)) for path in paths}
+
+
+def digest_arrays(description: bytes, *arrays: Array) -> str:
+    """The SHA-256 of a description and of the arrays' values, as hexadecimal digits."""
+    digest = hashlib.sha256(description)
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()

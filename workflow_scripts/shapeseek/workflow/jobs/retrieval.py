@@ -7,10 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from shapeseek.datasets.listing import QUERY, TEST, TRAIN
-from shapeseek.evaluation.within_classes import within_class_correlation
 from shapeseek.reduction.sample import Embedding
 from shapeseek.retrievers.interface import FitOptions, family_of
-from shapeseek.retrievers.maps import MapRetriever
 from shapeseek.retrievers.shapes import thinned
 from shapeseek.retrievers.specs import LabelledSpec, MapSpec, MethodSpec, NetworkSpec, UnlabelledSpec
 from shapeseek.storage.store import Store, read_store, write_store
@@ -67,10 +65,12 @@ def _order_within_classes(spec: NetworkSpec, descriptors: Store, codes: Store, e
 
     Test shapes are not in the embedding, so they are placed in it by the map that the baselines use.
     """
+    from shapeseek.evaluation.within_classes import within_class_correlation  # SciPy's statistics are slow to import
+
     known = embedding.rows(thinned(len(embedding), _MOST_MAPPED))
     mapping = MapSpec(spec.name, spec.inputs, spec.embedding, None, "l2", spread=1.0, ridge=1e-3)
     training, test = described([descriptors.with_ids(known.ids)]), descriptors.only(TEST)
     if not len(test):
         return None
-    placed = MapRetriever.fit(mapping, training, described([test]), FitOptions(embedding=Embedding(known.values)))
+    placed = family_of(mapping).fit(mapping, training, described([test]), FitOptions(embedding=Embedding(known.values)))
     return within_class_correlation(codes.only(TEST).values[:, 0], placed.arrays["codes"][:, 0], test.labels)

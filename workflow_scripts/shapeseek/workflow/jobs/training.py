@@ -1,6 +1,5 @@
 """The rule `train`. Every finished checkpoint is kept, so going back to an earlier setting trains nothing."""
 
-import hashlib
 import logging
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from shapeseek.encoder.tensors import read_tensors
 from shapeseek.retrievers.interface import FitOptions, family_of
 from shapeseek.retrievers.specs import MethodSpec
 from shapeseek.retrievers.targets import Targets
+from shapeseek.storage.arrays import digest_arrays
 from shapeseek.storage.atomic import copy_file
 from shapeseek.storage.store import Store, read_store
 from shapeseek.workflow.jobs.inputs import described, read_inputs
@@ -52,10 +52,8 @@ def train(
 
 
 def _task_digest(spec: MethodSpec, stores: list[Store], targets: Targets | None, code_version: str) -> str:
-    digest = hashlib.sha256(msgspec.json.encode([replace(spec, name=""), stores[0].labels.tolist(), code_version]))
-    for array in [*(store.values for store in stores), *([targets.points] if targets else [])]:
-        digest.update(np.ascontiguousarray(array).data)
-    return digest.hexdigest()[:16]
+    description = msgspec.json.encode([replace(spec, name=""), stores[0].labels.tolist(), code_version])
+    return digest_arrays(description, *(store.values for store in stores), *([targets.points] if targets else []))[:16]
 
 
 def _is_sound(checkpoint: Path) -> bool:

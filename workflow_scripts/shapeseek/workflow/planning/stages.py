@@ -105,7 +105,9 @@ class Stages(Methods):
 
     def encode(self, dataset: str, method: str, **_: str) -> Job:
         """Apply trained networks. This also plans the rule `predict`."""
-        return _encoding(_whole_prediction(self.spec(dataset, method)))
+        spec = _whole_prediction(self.spec(dataset, method))
+        # Wang et al.'s codes are compared with those of a map, for the order within each class.
+        return _encoding(spec, *[MapSpec.implementation] * isinstance(spec, NetworkSpec))
 
     def select_code(self, dataset: str, method: str, **_: str) -> Job:
         """Cut one kind of code from a classifier's predictions."""
@@ -134,8 +136,8 @@ def models(descriptors: Iterable[Descriptor]) -> dict[str, dict[str, str]]:
     return {digest(model): model for model in found}
 
 
-def _encoding(spec: MethodSpec, **settings: object) -> Job:
-    return Job("jobs.retrieval:encode", {"spec": spec, **settings}, [spec.implementation])
+def _encoding(spec: MethodSpec, *also_runs: str, **settings: object) -> Job:
+    return Job("jobs.retrieval:encode", {"spec": spec, **settings}, [spec.implementation, *also_runs])
 
 
 def _whole_prediction(spec: MethodSpec) -> MethodSpec:

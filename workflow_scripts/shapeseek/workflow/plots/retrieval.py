@@ -1,6 +1,6 @@
 """Queries and their results as rendered shapes: Wang et al.'s Figure 6, the demo, and a method's worst queries."""
 
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -30,10 +30,10 @@ def results(panels: list[Panel], seed: int) -> Figure:
     grid, generator = iter(figure.subplots(rows, 9, squeeze=False)), np.random.default_rng(seed)
     for panel in panels:
         stores = aligned([read_scored_shapes(path) for path in panel.codes.values()])
-        query = int(generator.integers(len(stores[0])))
+        query, entries = int(generator.integers(len(stores[0]))), _entries(panel)
         for name, store in zip(panel.codes, stores, strict=True):
             row = next(grid)
-            _draw_results(row, store, query, panel, seed)
+            _draw_results(row, store, query, entries, panel.up, seed)
             row[0].set_ylabel(name.replace("-", "-\n", 1))
     figure.supxlabel(_KEY, fontsize=8)
     return figure
@@ -44,9 +44,9 @@ def worst_queries(scores: QueryScores, panel: Panel, title: str) -> Figure:
     precisions = scores.values[:, scores.measures.index("mAP" if "mAP" in scores.measures else "AP-HR")]
     order = np.argsort(precisions, kind="stable")
     worst = order[np.sort(np.unique(scores.groups[order], return_index=True)[1])[:_WORST]]
-    figure = Figure(figsize=(PAGE_WIDTH, 1.05 * len(worst) + 0.5))
+    figure, entries = Figure(figsize=(PAGE_WIDTH, 1.05 * len(worst) + 0.5)), _entries(panel)
     for row, query in zip(figure.subplots(len(worst), 8, squeeze=False), worst, strict=True):
-        _draw_row(row, [scores.ids[query], *scores.nearest[query]], scores.is_relevant[query], panel)
+        _draw_row(row, [scores.ids[query], *scores.nearest[query]], scores.is_relevant[query], entries, panel.up)
         name = shortened(PurePosixPath(scores.ids[query]).stem, 16)
         row[0].set_ylabel(f"{name}\nAP {precisions[query]:.1f}", fontsize=6.5)
     figure.suptitle(title, fontsize=9)
@@ -61,9 +61,9 @@ def overview(panels: list[Panel], seed: int) -> Figure:
     figure = Figure(figsize=(10, 4.9))
     plane, gallery = figure.subfigures(1, 2, width_ratios=(4, 5), squeeze=False)[0]
     _draw_plane(plane, test, panel.title)
-    queries = np.unique(test.classes, return_index=True)[1][:5]
+    queries, entries = np.unique(test.classes, return_index=True)[1][:5], _entries(panel)
     for row, query in zip(gallery.subplots(len(queries), 6, squeeze=False), queries, strict=True):
-        _draw_results(row, test, query, panel, seed)
+        _draw_results(row, test, query, entries, panel.up, seed)
     gallery.suptitle("Queries and their nearest shapes", fontsize=9)
     gallery.supxlabel(_KEY, fontsize=7)
     return figure
@@ -78,20 +78,24 @@ def _draw_plane(figure: SubFigure, test: Store, title: str) -> None:
     class_legend(figure, test.labels, columns=5)
 
 
-def _draw_results(row: Any, store: Store, query: int, panel: Panel, seed: int) -> None:
+def _entries(panel: Panel) -> dict[str, tuple[Path, str]]:
+    """The file and the label of each shape, by its id."""
+    return {entry.id: (panel.layout.folder / entry.file, entry.label) for entry in list_dataset(panel.layout).entries}
+
+
+def _draw_results(row: Any, store: Store, query: int, entries: dict[str, tuple[Path, str]], up: str, seed: int) -> None:
     _, order = next(rankings(distances_between(store, store), np.array([query]), len(store), seed))
     shown = order[0, : len(row) - 1]
-    _draw_row(row, [store.ids[query], *store.ids[shown]], store.labels[shown] == store.labels[query], panel)
+    _draw_row(row, [store.ids[query], *store.ids[shown]], store.labels[shown] == store.labels[query], entries, up)
 
 
-def _draw_row(row: Any, ids: list[str], is_relevant: Array, panel: Panel) -> None:
+def _draw_row(row: Any, ids: list[str], is_relevant: Array, entries: dict[str, tuple[Path, str]], up: str) -> None:
     """Draw a query, which is the first of the ids, and its results."""
-    entries = {entry.id: entry for entry in list_dataset(panel.layout).entries}
     colours = [_QUERY, *(_RIGHT if hit else _WRONG for hit in is_relevant)]
     for axes in row:
         axes.set(xticks=[], yticks=[], frame_on=False)
     for axes, name, colour in zip(row, ids, colours, strict=False):
-        entry = entries[name]
-        axes.imshow(render(read_shape(panel.layout.folder / entry.file), panel.up, colour))
-        label = shortened(entry.label or PurePosixPath(entry.file).stem, 14)
+        file, label = entries[name]
+        axes.imshow(render(read_shape(file), up, colour))
+        label = shortened(label or file.stem, 14)
         axes.set_xlabel("× " * (colour == _WRONG) + label, fontsize=6.5, labelpad=1)
