@@ -7,13 +7,13 @@ from pathlib import Path
 
 from shapeseek.core.arguments import StrPath, user_path
 from shapeseek.core.errors import ShapeError, reading
+from shapeseek.meshes.assembly import Assembly
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.face_count import check_declared_faces
 from shapeseek.meshes.formats import clouds, obj, off, ply, stl, threemf
-from shapeseek.meshes.formats.gltf_buffers import GLTF_SUFFIXES
-from shapeseek.meshes.limits import check_bytes, check_faces
+from shapeseek.meshes.limits import check_bytes
 from shapeseek.meshes.shape import Shape
-from shapeseek.meshes.suffixes import why_unreadable
+from shapeseek.meshes.suffixes import CAD_SUFFIXES, why_unreadable
 
 _PARSERS = {".off": off.parse, ".obj": obj.parse, ".stl": stl.parse, ".ply": ply.parse, ".xyz": clouds.parse_xyz}
 _READERS = {".3mf": threemf.read, ".npy": clouds.read_npy}
@@ -25,15 +25,26 @@ _IMPOSTORS = {
 }
 
 
-def read_shape(path: StrPath) -> Shape:
-    """Read and clean one file, keeping its own units. Raises `FileError` if it cannot be read as a shape."""
+def read_shape(path: StrPath, root: Path | None = None) -> Shape:
+    """Read and clean one file, keeping its own units. Raises `FileError` if it cannot be read as a shape.
+
+    A CAD assembly's links to other files are followed only within `root`, which by default is the file's folder.
+    """
     path = user_path(path, "path")
     with reading(path):
-        parsed = _checked(path)
-        return replace(clean(parsed), unit=parsed.unit)
+        return cleaned(read_assembly(path, root).whole())
 
 
-def _checked(path: Path) -> Shape:
+def cleaned(shape: Shape) -> Shape:
+    """The clean shape, which keeps what its file said about it."""
+    return replace(clean(shape), unit=shape.unit, exact=shape.exact)
+
+
+def read_assembly(path: Path, root: Path | None = None) -> Assembly:
+    """The parts of a file as it defines them, not cleaned yet. Raises `ShapeError` or `OSError`.
+
+    `root` is as in `read_shape`.
+    """
     status, suffix = path.stat(), path.suffix.lower()
     if not stat.S_ISREG(status.st_mode):
         raise ShapeError("not a file")
@@ -46,23 +57,31 @@ def _checked(path: Path) -> Shape:
     if not opening and status.st_size <= 4096:
         raise ShapeError("no geometry: the file is empty")
     try:
-        shape = _parse(path, suffix)
+        assembly = _parse(path, suffix, root or path.parent)
     except ShapeError as error:
         for signatures, cause in _IMPOSTORS.items():
             if opening.startswith(signatures):
                 raise ShapeError(cause) from error
         raise
+    return assembly
+
+
+def _parse(path: Path, suffix: str, root: Path) -> Assembly:
+    if suffix in CAD_SUFFIXES:
+        from shapeseek.meshes.formats import cad
+
+        return cad.read(path, root)
+    shape = _parse_mesh(path, suffix)
     if shape.is_cloud and len(shape.vertices) and suffix not in _CLOUD_SUFFIXES:
         raise ShapeError("vertices but no faces; if it is meant as a point cloud, save it as PLY or XYZ")
-    check_faces(len(shape.faces))
-    return shape
+    return Assembly.of(shape)
 
 
-def _parse(path: Path, suffix: str) -> Shape:
+def _parse_mesh(path: Path, suffix: str) -> Shape:
     if suffix in _PARSERS:
         return _PARSERS[suffix](path.read_bytes())
     if suffix in _READERS:
         return _READERS[suffix](path)
-    from shapeseek.meshes.formats import cad, gltf  # trimesh is slow to import
+    from shapeseek.meshes.formats import gltf  # trimesh is slow to import
 
-    return gltf.read(path) if suffix in GLTF_SUFFIXES else cad.read(path)
+    return gltf.read(path)

@@ -9,17 +9,28 @@ from shapeseek.core.arrays import Array
 from shapeseek.core.errors import NoSurfaceError
 
 
+@dataclass(frozen=True)
+class ExactMeasures:
+    """What the surfaces of a CAD file say about a shape, in its own units. The mesh only approximates them."""
+
+    area: float
+    volume: float  # NaN unless the shape consists of solids
+    dimensions: tuple[float, ...]  # the sides of its oriented box, longest first
+
+
 @dataclass(frozen=True, eq=False)
 class Shape:
     """A triangle mesh or a point cloud. `vertices` is float64 (V, 3), and `faces` is int64 (F, 3). A cloud has F = 0.
 
     `unit` is the number of millimetres in one unit of the coordinates. It is set only on a shape as it was read from a
-    file that declares its unit, and shapes derived from that one have None.
+    file that declares its unit, and shapes derived from that one have None. Likewise, only a shape that was read from a
+    CAD file has `exact`. Its vertices lie on the true surfaces, to within the tolerances of that file.
     """
 
     vertices: Array
     faces: Array
     unit: float | None = None
+    exact: ExactMeasures | None = None
 
     @classmethod
     def cloud(cls, points: Array) -> "Shape":

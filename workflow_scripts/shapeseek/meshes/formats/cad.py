@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from shapeseek.core.errors import ShapeError
+from shapeseek.meshes.assembly import Assembly
 from shapeseek.meshes.formats import gltf
 from shapeseek.meshes.shape import Shape
 
@@ -23,7 +24,7 @@ target.write_bytes(cascadio.load(source.read_bytes(), sys.argv[1], use_parallel=
 """
 
 
-def read(path: Path) -> Shape:
+def read(path: Path, root: Path) -> Assembly:
     """The tessellated surface of a STEP or IGES file, in millimetres.
 
     Raises `ShapeError` if the file is damaged, and `OSError` if Open CASCADE fails or takes too long.
@@ -43,7 +44,7 @@ def read(path: Path) -> Shape:
         if target.stat().st_size == 0:
             raise ShapeError(f"no geometry: it is damaged {kind.upper()}, or holds no surface")
         converted = gltf.read(target)
-    return Shape(converted.vertices * _MILLIMETRES[kind], converted.faces, 1.0)
+    return Assembly.of(Shape(converted.vertices * _MILLIMETRES[kind], converted.faces, 1.0))
 
 
 def _check_end(path: Path, kind: str) -> None:
