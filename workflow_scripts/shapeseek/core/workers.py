@@ -1,5 +1,6 @@
 """Work on many files in worker processes. A file that fails, crashes or hangs costs that file alone."""
 
+import atexit
 import operator
 import os
 import pickle
@@ -11,8 +12,8 @@ import types
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
-from functools import partial
-from multiprocessing import parent_process
+from functools import cache, partial
+from multiprocessing import current_process, parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
 from multiprocessing.managers import BaseManager
 from pathlib import Path
@@ -21,12 +22,13 @@ from typing import Any, TypeVar
 from pebble import ProcessExpired, ProcessPool
 
 from shapeseek.core.errors import FileError, ShapeError, UserError
-from shapeseek.core.machine import collect_garbage_rarely, memory_mb
+from shapeseek.core.machine import RunOptions, collect_garbage_rarely, memory_mb
 
 Result = TypeVar("Result")
 _QUEUED = 4  # tasks for each worker
 _MEMORY_A_BYTE = 25  # of a file, at the peak of describing it; binary PLY is the densest format
 _SHARED: list[object] = []  # in a worker: the arguments that all its tasks end with
+_IS_WORKER = threading.Event()
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,10 @@ def in_workers(
     timeout: float,
     shared: tuple[object, ...] = (),
 ) -> Iterator[tuple[str, Result | Failure]]:
-    """Each task's name and result, as they finish. A task is the function's arguments, of which the first is a path.
+    """Each task's name and result, as they finish. A task is the function's arguments.
 
-    The `shared` arguments follow those of every task, and are sent to each worker only once. Very large files wait
-    for each other, so that together they fit in memory.
+    The `shared` arguments follow those of every task, and are sent to each worker only once. Tasks whose first argument
+    is the path of a very large file wait for each other, so that together they fit in memory.
     """
     if not tasks:
         return
@@ -100,9 +102,49 @@ def in_own_process(kind: Callable[..., Result], *arguments: object) -> Result:
     return manager.call(kind, *arguments)
 
 
-def _memory(path: Path) -> int:
+def in_guarded_process(function: Callable[..., Result], *arguments: object) -> Result:
+    """Call a function whose native library may crash, hang or print, and keep this process and its output safe.
+
+    A worker calls it directly, since its pool guards it already. Any other process has one helper process for such
+    calls, which stays alive between them. Raises `OSError` if the helper crashes or takes too long.
+    """
+    if _IS_WORKER.is_set() or current_process().daemon:  # a daemon is some other pool's worker, and can start none
+        return _silently(function, *arguments)
+    job = _helper().schedule(_silently, [function, *arguments], timeout=RunOptions.timeout)
     try:
-        return _MEMORY_A_BYTE * path.stat().st_size
+        result = _outcome(job, RunOptions.timeout)
+    finally:
+        job.cancel()  # after Ctrl-C, this stops the work
+    if isinstance(result, Failure):
+        raise OSError(result.reason)
+    return result
+
+
+@cache
+def _helper() -> ProcessPool:
+    pool = ProcessPool(1, initializer=partial(_start_worker, pickle.dumps(())), context=_Context())
+    atexit.register(pool.join)
+    atexit.register(pool.stop)  # the last to be registered runs first
+    if hasattr(os, "fork"):
+        os.register_at_fork(after_in_child=_helper.cache_clear)
+    return pool
+
+
+def _silently(function: Callable[..., Result], *arguments: object) -> Result:
+    """Call the function while the descriptor of standard output, to which native code writes, leads nowhere."""
+    kept, nowhere = os.dup(1), os.open(os.devnull, os.O_WRONLY)
+    try:
+        os.dup2(nowhere, 1)
+        return function(*arguments)
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
+        os.close(nowhere)
+
+
+def _memory(path: object) -> int:
+    try:
+        return _MEMORY_A_BYTE * path.stat().st_size if isinstance(path, Path) else 0
     except OSError:  # the worker will say why
         return 0
 
@@ -141,6 +183,7 @@ def _start_worker(shared: bytes) -> None:
     # One thread each also makes the result the same for any number of workers.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     collect_garbage_rarely()
+    _IS_WORKER.set()
     _SHARED[:] = pickle.loads(shared)  # only now, since NumPy reads those variables when it loads
     _watch_parent()
 
