@@ -7,13 +7,18 @@ dependencies:
   - pip
   - pip:
       - --extra-index-url https://download.pytorch.org/whl/cpu
+      - dracopy>=2
       - faiss-cpu>=1.9
       - fastapi>=0.115
       - filelock>=3.16
       - h5py>=3.11
       - huggingface-hub>=0.30
+      - laspy>=2.6
+      - lazrs>=0.6
+      - manifold3d>=3.2
       - mapbox-earcut>=2
       - matplotlib>=3.9
+      - meshopt>=0.1
       - msgspec>=0.19
       - numba>=0.61
       - numpy>=2
@@ -24,6 +29,7 @@ dependencies:
       - psutil>=6
       - pydantic>=2.8
       - pykdtree>=1.4
+      - pypcd4>=1.4
       - pyyaml>=6
       - safetensors>=0.5
       - scikit-image>=0.24
@@ -34,4 +40,4 @@ dependencies:
       - tqdm>=4.66
       - trimesh>=5.2
       - uvicorn>=0.30
-      - cascadio>=0.1.1,<0.2 # the extra `cad`, so that an index holds STEP and IGES files
+      - cadquery-ocp-novtk>=8.0.1,<8.1 # the extra `cad`, so that an index holds STEP and IGES files

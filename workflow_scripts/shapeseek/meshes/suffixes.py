@@ -30,6 +30,6 @@ def why_unreadable(suffix: str) -> str:
         return f"not a supported format; export it as {_EXPORT_AS[suffix]}"
     if suffix not in SUFFIXES:
         return f"not a supported format ({', '.join(SUFFIXES)})"
-    if suffix in CAD_SUFFIXES and find_spec("cascadio") is None:
-        return "STEP and IGES need shapeseek's extra `cad`: pip install cascadio"
+    if suffix in CAD_SUFFIXES and find_spec("OCP") is None:
+        return "STEP and IGES need shapeseek's extra `cad`: pip install cadquery-ocp-novtk"
     return ""
