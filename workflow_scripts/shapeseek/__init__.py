@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from shapeseek.core.version import __version__
 
 if TYPE_CHECKING:
+    from shapeseek.comparison.changes.comparing import compare
+    from shapeseek.comparison.changes.results import Comparison, Region
     from shapeseek.core.errors import FileError, UserError
     from shapeseek.duplicates.finding import Group, Member, find_duplicates
     from shapeseek.geometry.measures import Size
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     from shapeseek.retrievers.encoders import ShapeEncoder, load_encoder
 
 _HOMES = {
+    "comparison.changes.comparing": ("compare",),
+    "comparison.changes.results": ("Comparison", "Region"),
     "core.errors": ("FileError", "UserError"),
     "duplicates.finding": ("Group", "Member", "find_duplicates"),
     "geometry.measures": ("Size",),
@@ -23,7 +27,7 @@ _HOMES = {
     "retrievers.encoders": ("ShapeEncoder", "load_encoder"),
 }
 __all__ = ["Answer", "FileError", "Group", "Index", "Match", "Member", "ShapeEncoder", "Size", "UserError"]
-__all__ += ["__version__", "find_duplicates", "load_encoder"]
+__all__ += ["Comparison", "Region", "__version__", "compare", "find_duplicates", "load_encoder"]
 
 # OpenMP's threads spin for milliseconds as they wait for each other, which makes training a hundred times slower while
 # another program has one of the cores. This counts only if torch is not loaded yet.
