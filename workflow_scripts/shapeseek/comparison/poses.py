@@ -10,7 +10,8 @@ import numpy as np
 
 from shapeseek.comparison.surface import Surface
 from shapeseek.core.arrays import Array
-from shapeseek.geometry.cameras import box_axes, cube_rotations
+from shapeseek.geometry.cameras import cube_rotations
+from shapeseek.meshes.natural_pose import box_axes
 
 _ALIKE = 0.08  # if the spreads along two principal axes differ by less than this fraction, the axes are unreliable
 _MOST_ANCHORED = 128

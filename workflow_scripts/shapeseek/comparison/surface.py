@@ -24,7 +24,7 @@ class Surface:
     """
 
     def __init__(self, shape: Shape) -> None:
-        found = moments(shape)
+        self.original, self.moments = shape, (found := moments(shape))
         self.shape, self.spreads = found.normalised(shape), found.proportions[:3]
         self.vertices = self.shape.vertices
         self.radii = np.sqrt(np.einsum("ij,ij->i", self.vertices, self.vertices))

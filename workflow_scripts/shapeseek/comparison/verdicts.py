@@ -1,12 +1,12 @@
 """Whether two surfaces are the same, judged by their largest local deviation once they are aligned."""
 
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from shapeseek.comparison.alignment import Placement, RotationSearch
 from shapeseek.comparison.poses import rotations_from_axes, rotations_from_vertices
+from shapeseek.comparison.relations import SAME, Verdict
 from shapeseek.comparison.surface import Surface
 
 TOLERANCE = 5e-4  # a fraction of the diameter: about five times the rounding of a text file with four decimals
@@ -23,19 +23,11 @@ _COARSER, _FEWER_FACETS = 0.8, 0.85  # a decimated copy has at most these shares
 # that is not watertight has, so the middle three limits apply to such meshes alone.
 _DEVIATION, _MOST_DEVIATION, _LOOSE_DEVIATION, _LOOSE_MEAN, _STRETCH = 0.002, 0.03, 0.2, 0.001, 0.006
 _LOOSE_SHARE = 0.05  # the fraction of the original's surface that may be farther than usual from a decimated copy
-SAME = "same shape"  # the relation of a copy that is neither scaled, mirrored nor decimated
-
-
-class Verdict(NamedTuple):
-    """How one shape is a copy of another, and how closely the two agree."""
-
-    gap: float  # the mean distance between the surfaces, in multiples of the tolerance
-    relation: str  # `SAME`, or those of "scaled", "mirrored" and "decimated" that apply, joined by commas
 
 
 def same_surface(
     moving: Surface, fixed: Surface, scale: float, mirrored: bool, tolerance: float, exact: bool = False
-) -> float | None:
+) -> Placement | None:
     """The mean distance between two surfaces, in multiples of the tolerance, if they are the same. Otherwise None.
 
     `scale` converts the units of `moving` to those of `fixed`, and `tolerance` is a fraction of the diameter. If
@@ -43,7 +35,8 @@ def same_surface(
     different tessellations may also differ by their sag.
     """
     if moving.facets.count > 1.02 * fixed.facets.count:
-        return same_surface(fixed, moving, 1 / scale, mirrored, tolerance, exact)
+        back = same_surface(fixed, moving, 1 / scale, mirrored, tolerance, exact)
+        return back and back.inverse()
     # Two meshes of the same tessellation have the same sag, so it cannot explain any difference between them.
     give, limit = _GIVE * (not (exact or moving.has_tessellation_of(fixed))), 2 * tolerance * fixed.reach
     typical = limit + give * (moving.mean_sag + fixed.mean_sag)
@@ -64,13 +57,13 @@ def same_surface(
             elif (point := placed.inverse().first_outlier(limit / scale, give)) is not None:
                 misses += not search.refute(point, False, limit / 2)
             else:
-                return float(gap / limit)
+                return placed
             if misses == 2:
                 break
     return None
 
 
-def decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tolerance: float) -> float | None:
+def decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tolerance: float) -> Placement | None:
     """As `same_surface`, but the test is whether `coarse` is a decimated copy of `fine`.
 
     Such a copy has clearly fewer faces and, if both are watertight, the same Euler characteristic. It is nowhere far
@@ -101,27 +94,36 @@ def decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tole
             and placed.first_outlier(usual, 0) is None
             and back.first_outlier(max(usual, is_loose * _LOOSE_DEVIATION * diameter) / scale, 0) is None
         ):
-            return float(gap / (tolerance * diameter))
+            return placed
     return None
 
 
-def relation(member: Surface, leader: Surface, size: float, tolerance: float) -> Verdict | None:
-    """How `member`, which is `size` times as large as `leader`, is a copy of it, or None if it is not one.
-
-    The simplest explanation that fits is returned. The same shape is tried first, then a scaled copy, then a decimated
-    one, and each is tried without mirroring before it is tried with it.
-    """
-    is_alike, fitted = abs(size - 1) < _SAME_SCALE, leader.reach / member.reach
+def relate(a: Surface, b: Surface, *, tolerance: float = 0.0, related: bool = True) -> Verdict | None:
+    """How `b` is a copy of `a`, or None if it is not one. Unless `related`, only the same shape is looked for."""
+    if a.shape.is_cloud != b.shape.is_cloud:
+        return None
+    numbers, units = b.moments.radius / a.moments.radius, (a.original.unit, b.original.unit)
+    size = numbers * (units[1] or 1) / (units[0] or 1)
+    size = numbers if None in units and abs(np.log(numbers)) < abs(np.log(size)) else size
+    is_alike, fitted = abs(size - 1) < _SAME_SCALE, a.reach / b.reach
     is_unclear = abs(size / fitted - 1) < _UNCLEAR_SCALE
     accounts = [
         *[(partial(same_surface, scale=size), (), ())] * is_alike,
-        (partial(same_surface, scale=fitted, exact=is_unclear), ("scaled",), ()),
-        (partial(decimated, scale=size if is_alike else 1.0), ("scaled",) * (not is_alike), ("decimated",)),
+        *[(partial(same_surface, scale=fitted, exact=is_unclear), ("scaled",), ())] * related,
+        *[(partial(decimated, scale=size if is_alike else 1.0), ("scaled",) * (not is_alike), ("decimated",))]
+        * related,
     ]
     for test, before, after in accounts:
-        for mirrored in (False, True):
-            if (gap := test(member, leader, mirrored=mirrored, tolerance=tolerance)) is not None:
-                return Verdict(gap, ", ".join([*before, *["mirrored"] * mirrored, *after]) or SAME)
+        for mirrored in (False, True)[: 1 + related]:
+            if placed := test(b, a, mirrored=mirrored, tolerance=tolerance or TOLERANCE):
+                linear = b.moments.axes @ placed.rotation @ a.moments.axes.T * placed.scale / numbers
+                transform = np.eye(4)
+                transform[:3, :3] = linear.T
+                transform[:3, 3] = a.moments.centre + a.moments.radius * a.moments.axes @ placed.shift
+                transform[:3, 3] -= b.moments.centre @ linear
+                relation = ", ".join([*before, *["mirrored"] * mirrored, *after]) or SAME
+                deviation = placed.gaps(b.vertices).max() * a.moments.radius
+                return Verdict(relation, transform, size / placed.scale if before else 1.0, float(deviation))
     return None
 
 

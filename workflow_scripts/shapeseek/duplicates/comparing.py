@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from shapeseek.comparison.surface import Surface
-from shapeseek.comparison.verdicts import SAME, Verdict, relation, same_surface
+from shapeseek.comparison.verdicts import Verdict, relate
 from shapeseek.core.arrays import Array
 from shapeseek.core.errors import FileError
 from shapeseek.core.messages import with_progress
@@ -77,12 +77,11 @@ class Comparer:
     def _same_part(self, item: int, leader: int) -> Verdict | None:
         size = self.size(item, leader)
         pair = self._pair(item, leader, abs(size - 1))
-        gap = same_surface(*pair, size, False, self._tolerance) if pair else None
-        return None if gap is None else Verdict(gap, SAME)
+        return pair and relate(pair[1], pair[0], tolerance=self._tolerance, related=False)
 
     def _relation(self, item: int, leader: int) -> Verdict | None:
         pair = self._pair(item, leader, 0)
-        return pair and relation(*pair, self.size(item, leader), self._tolerance)
+        return pair and relate(pair[1], pair[0], tolerance=self._tolerance)
 
     def _pair(self, item: int, leader: int, size_difference: float) -> tuple[Surface, Surface] | None:
         """The surfaces of two files, or None if one is unreadable or a comparison is not needed.

@@ -105,7 +105,8 @@ def find_duplicates(
     for leader, relatives in (comparer.families(set(parts)) if related else {item: [] for item in parts}).items():
         first, *others = members(leader, "identical file", 1.0)
         others += [member for item in parts[leader] for member in members(item, SAME, 1.0)]
-        for head, (_, relation) in relatives:
+        for head, verdict in relatives:
+            relation = verdict.relation
             scale = float(f"{comparer.size(head, leader):.4g}") if "scaled" in relation else 1.0
             others += [member for item in (head, *parts[head]) for member in members(item, relation, scale)]
         if others:

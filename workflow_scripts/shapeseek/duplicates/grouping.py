@@ -29,10 +29,9 @@ def grouped(
         for leader in leaders.nearest(item, reach):
             if verdict := confirm(item, leader):
                 confirmed.append((verdict, leader))
-                if verdict.gap < _CERTAIN:
-                    break
+                break
         if confirmed:
-            verdict, leader = min(confirmed)
+            verdict, leader = confirmed[0]
             groups[leader].append((item, verdict))
         else:
             groups[item] = []
