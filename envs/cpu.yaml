@@ -15,7 +15,7 @@ dependencies:
       - huggingface-hub>=0.30
       - laspy>=2.6
       - lazrs>=0.6
-      - manifold3d>=3.2
+      - manifold3d>=4
       - mapbox-earcut>=2
       - matplotlib>=3.9
       - meshopt>=0.1

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from shapeseek.core.errors import ShapeError
 from shapeseek.meshes.cleaning import clean
-from shapeseek.meshes.formats.clouds import points_of
+from shapeseek.meshes.formats.clouds import cloud_of, points_of
 from shapeseek.meshes.formats.polygons import triangulate
 from shapeseek.meshes.limits import check_faces
 from shapeseek.meshes.reading import read_shape
@@ -39,7 +39,7 @@ def shape_of(item: object) -> Shape:
     except (ValueError, TypeError) as error:
         raise ShapeError(f"not a shape: {error}") from error
     if corners.size == 0:
-        return clean(Shape.cloud(points))
+        return clean(cloud_of(points))
     if corners.ndim != 2 or corners.shape[1] < 3 or corners.dtype.kind not in "fiu":
         raise ShapeError(f"the faces are {corners.dtype} of shape {corners.shape}, not vertex numbers of shape (n, 3)")
     check_faces(len(corners))

@@ -10,14 +10,20 @@ from shapeseek.core.errors import ShapeError, reading
 from shapeseek.meshes.assembly import Assembly
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.face_count import check_declared_faces
-from shapeseek.meshes.formats import clouds, obj, off, ply, stl, threemf
+from shapeseek.meshes.formats import clouds, obj, off, ply, stl, xyz
+from shapeseek.meshes.formats.gltf_buffers import GLTF_SUFFIXES
 from shapeseek.meshes.limits import check_bytes
 from shapeseek.meshes.shape import Shape
-from shapeseek.meshes.suffixes import CAD_SUFFIXES, why_unreadable
+from shapeseek.meshes.suffixes import (
+    ARCHIVE_SUFFIXES,
+    ASSIMP_SUFFIXES,
+    CAD_SUFFIXES,
+    CLOUD_SUFFIXES,
+    MESHLAB_SUFFIXES,
+    why_unreadable,
+)
 
-_PARSERS = {".off": off.parse, ".obj": obj.parse, ".stl": stl.parse, ".ply": ply.parse, ".xyz": clouds.parse_xyz}
-_READERS = {".3mf": threemf.read, ".npy": clouds.read_npy}
-_CLOUD_SUFFIXES = (".ply", ".xyz", ".npy")
+_PARSERS = {".off": off.parse, ".obj": obj.parse, ".stl": stl.parse, ".ply": ply.parse, ".xyz": xyz.parse}
 _IMPOSTORS = {
     (b"<!doctype html", b"<html"): "not a mesh but a web page, perhaps from a failed download",
     (b"version https://git-lfs",): "not a mesh but a Git LFS pointer; run 'git lfs pull'",
@@ -67,21 +73,46 @@ def read_assembly(path: Path, root: Path | None = None) -> Assembly:
 
 
 def _parse(path: Path, suffix: str, root: Path) -> Assembly:
+    """The readers that are slow to import are imported only for a file that needs them."""
     if suffix in CAD_SUFFIXES:
         from shapeseek.meshes.formats import cad
 
         return cad.read(path, root)
-    shape = _parse_mesh(path, suffix)
-    if shape.is_cloud and len(shape.vertices) and suffix not in _CLOUD_SUFFIXES:
+    if suffix in ARCHIVE_SUFFIXES:
+        from shapeseek.meshes.formats import archive
+
+        return archive.read(path, read_assembly)
+    if suffix == ".3mf":
+        from shapeseek.meshes.formats import threemf
+
+        return threemf.read(path)
+    if suffix in GLTF_SUFFIXES:
+        from shapeseek.meshes.formats import gltf
+
+        return gltf.read(path)
+    if suffix in ASSIMP_SUFFIXES:
+        from shapeseek.meshes.formats import assimp
+
+        return assimp.read(path)
+    if suffix in MESHLAB_SUFFIXES:
+        from shapeseek.meshes.formats import meshlab
+
+        return meshlab.read(path)
+    shape = _parse_one_shape(path, suffix)
+    if shape.is_cloud and len(shape.vertices) and suffix not in (".ply", *CLOUD_SUFFIXES):
         raise ShapeError("vertices but no faces; if it is meant as a point cloud, save it as PLY or XYZ")
     return Assembly.of(shape)
 
 
-def _parse_mesh(path: Path, suffix: str) -> Shape:
+def _parse_one_shape(path: Path, suffix: str) -> Shape:
     if suffix in _PARSERS:
         return _PARSERS[suffix](path.read_bytes())
-    if suffix in _READERS:
-        return _READERS[suffix](path)
-    from shapeseek.meshes.formats import gltf  # trimesh is slow to import
+    if suffix == ".npy":
+        return clouds.read_npy(path)
+    if suffix == ".pcd":
+        from shapeseek.meshes.formats import pcd
 
-    return gltf.read(path)
+        return pcd.parse(path.read_bytes())
+    from shapeseek.meshes.formats import las
+
+    return las.read(path)

@@ -6,13 +6,29 @@ from importlib.util import find_spec
 # keeps features as NPY, or a part's STEP file beside its mesh, and neither should be scored as one more shape.
 DATASET_SUFFIXES = (".off", ".obj", ".stl", ".ply", ".gltf", ".glb", ".3mf")
 CAD_SUFFIXES = (".step", ".stp", ".iges", ".igs")
-SUFFIXES = (*DATASET_SUFFIXES, ".xyz", ".npy", *CAD_SUFFIXES)  # all that can be read
+ARCHIVE_SUFFIXES = (".zip", ".stpz")
+CLOUD_SUFFIXES = (".xyz", ".npy", ".pcd", ".las", ".laz")
+ASSIMP_SUFFIXES = (".dae", ".fbx")
+VRML_SUFFIXES = (".wrl", ".vrml", ".wrz")
+MESHLAB_SUFFIXES = (".3ds", *VRML_SUFFIXES, ".x3d", ".e57")
+# All that can be read, if every extra is installed.
+SUFFIXES = (*DATASET_SUFFIXES, *CLOUD_SUFFIXES, *CAD_SUFFIXES, *ASSIMP_SUFFIXES, *MESHLAB_SUFFIXES, *ARCHIVE_SUFFIXES)
+
+# For the formats that need an extra: the module that must be there, and what to say if it is not.
+_EXTRAS = {
+    (*CAD_SUFFIXES, ".stpz"): ("OCP", "STEP and IGES need shapeseek's extra `cad`: pip install cadquery-ocp-novtk"),
+    ASSIMP_SUFFIXES: ("assimp_py", "DAE and FBX need shapeseek's extra `assimp`: pip install assimp-py"),
+    MESHLAB_SUFFIXES: (
+        "pymeshlab",
+        "3DS, VRML, X3D and E57 need shapeseek's extra `meshlab`, which is under the GPL: pip install pymeshlab",
+    ),
+}
 
 _TO_EXPORT = {
     "STEP or STL": ".sldprt .sldasm .ipt .iam .catpart .catproduct .prt .par .f3d .fcstd .x_t .x_b .sat .3dm .jt "
     ".brep .scad .skp .amf",
-    "OBJ or GLB": ".fbx .dae .3ds .blend .max .c4d .wrl .x3d .usd .usda .usdc .usdz .vtk .vtp",
-    "PLY or XYZ": ".pcd .las .laz .e57 .pts",
+    "OBJ or GLB": ".blend .max .c4d .x3dv .x3db .usd .usda .usdc .usdz .vtk .vtp",
+    "PLY or XYZ": ".pts .ptx",
 }
 _EXPORT_AS = {suffix: formats for formats, suffixes in _TO_EXPORT.items() for suffix in suffixes.split()}
 FOREIGN_SUFFIXES = tuple(_EXPORT_AS)  # 3D formats that cannot be read, and must be exported as another one
@@ -30,6 +46,7 @@ def why_unreadable(suffix: str) -> str:
         return f"not a supported format; export it as {_EXPORT_AS[suffix]}"
     if suffix not in SUFFIXES:
         return f"not a supported format ({', '.join(SUFFIXES)})"
-    if suffix in CAD_SUFFIXES and find_spec("OCP") is None:
-        return "STEP and IGES need shapeseek's extra `cad`: pip install cadquery-ocp-novtk"
+    for suffixes, (module, advice) in _EXTRAS.items():
+        if suffix in suffixes and find_spec(module) is None:
+            return advice
     return ""

@@ -1,43 +1,78 @@
-"""What a slicer's 3MF project holds besides the part: modifiers, support blockers and negative volumes."""
+"""What a slicer's 3MF project says about its objects: their names, and which of their volumes are printed."""
 
 import zipfile
-from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
 from xml.etree import ElementTree
 
-_BAMBU, _PRUSA = "metadata/model_settings.config", "metadata/slic3r_pe_model.config"
+# Bambu Studio and OrcaSlicer save the first, PrusaSlicer and SuperSlicer the second.
+_SETTINGS = ("metadata/model_settings.config", "metadata/slic3r_pe_model.config")
+# Cura keeps these on the object itself. Each makes a mesh guide the printing of others.
+_CURA_AIDS = ("anti_overhang_mesh", "support_mesh", "infill_mesh", "cutting_mesh")
+
+
+class Role(Enum):
+    """What a volume does to its object."""
+
+    SOLID = auto()
+    NEGATIVE = auto()
+    AID = auto()  # a modifier, or a blocker or enforcer of supports
+
+
+_ROLES = {"normal_part": Role.SOLID, "ModelPart": Role.SOLID}
+_ROLES |= {"negative_part": Role.NEGATIVE, "NegativeVolume": Role.NEGATIVE}
 
 
 @dataclass(frozen=True)
-class SlicerModifiers:
-    """The geometry in a slicer's project that only guides the printing, and must be left out of the shape.
+class PrintedObject:
+    """An object of the root model that a slicer prints as one piece.
 
-    `components` holds pairs of an object's id and the id of one of its components. `triangles` maps an object's id to
-    ranges of its triangles. In both, the object is one of the root model.
+    Its volumes are either `components`, each given by the id of the object that it places, or ranges of `triangles` of
+    its own mesh.
     """
 
-    components: set[tuple[str, str]] = field(default_factory=set)  # Bambu Studio and OrcaSlicer
-    triangles: dict[str, list[slice]] = field(default_factory=lambda: defaultdict(list))  # PrusaSlicer
+    name: str
+    components: list[tuple[str, Role]]
+    triangles: list[tuple[slice, Role]]
+
+    def roles(self, ids: list[str]) -> list[Role]:
+        """The role of each of the object's components, which place the objects with these ids."""
+        if ids == [number for number, _ in self.components]:  # two volumes of different roles may share one mesh
+            return [role for _, role in self.components]
+        by_id = dict(self.components)
+        return [by_id.get(number, Role.SOLID) for number in ids]
 
 
-def slicer_aids(package: zipfile.ZipFile, members: dict[str, str]) -> SlicerModifiers:
-    """Read the aids from the settings that slicers save in a 3MF archive. Other archives have none.
+def printed_objects(package: zipfile.ZipFile, members: Mapping[str, str]) -> dict[str, PrintedObject]:
+    """The objects that a slicer's settings in a 3MF archive describe, by their ids. Other archives have none.
 
     `members` maps the normalised, lower-case name of each member to its name in the archive.
     """
+    found = {}
+    for settings in filter(members.__contains__, _SETTINGS):
+        for item in ElementTree.fromstring(package.read(members[settings])).findall("object"):
+            printed = found[item.attrib["id"]] = PrintedObject(_notes(item).get("name", ""), [], [])
+            for volume in item.findall("part") + item.findall("volume"):
+                if "firstid" in volume.attrib:
+                    first, last = int(volume.attrib["firstid"]), int(volume.attrib["lastid"])
+                    printed.triangles.append((slice(first, last + 1), _role(volume)))
+                else:
+                    printed.components.append((volume.attrib["id"], _role(volume)))
+    return found
 
-    def objects(name: str) -> list[ElementTree.Element]:
-        return ElementTree.fromstring(package.read(members[name])).findall("object") if name in members else []
 
-    aids = SlicerModifiers()
-    for item in objects(_BAMBU):
-        for component in item.findall("part"):
-            if component.get("subtype", "normal_part") != "normal_part":
-                aids.components.add((item.attrib["id"], component.attrib["id"]))
-    for item in objects(_PRUSA):
-        for volume in item.findall("volume"):
-            notes = {note.get("key"): note.get("value") for note in volume.findall("metadata")}
-            if notes.get("volume_type", "ModelPart") != "ModelPart" or notes.get("modifier") == "1":
-                first, last = int(volume.attrib["firstid"]), int(volume.attrib["lastid"])
-                aids.triangles[item.attrib["id"]].append(slice(first, last + 1))
-    return aids
+def marks_cura_aid(setting: str, value: str) -> bool:
+    """Whether this setting of an object means that Cura does not print the object as part of the model."""
+    return setting.rpartition(":")[2] in _CURA_AIDS and value.strip().lower() in ("true", "1")
+
+
+def _notes(element: ElementTree.Element) -> dict[str, str]:
+    return {note.get("key", ""): note.get("value", "") for note in element.findall("metadata")}
+
+
+def _role(volume: ElementTree.Element) -> Role:
+    notes = _notes(volume)
+    kind = volume.get("subtype") or notes.get("volume_type")
+    role = _ROLES.get(kind, Role.AID) if kind else Role.SOLID
+    return Role.AID if role is Role.SOLID and notes.get("modifier") == "1" else role

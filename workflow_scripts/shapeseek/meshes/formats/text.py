@@ -1,6 +1,7 @@
 """A compiled scanner for the text formats: lines of numbers, some led by a keyword."""
 
 import codecs
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ _POWERS_OF_TEN = np.array([float(f"1e{power}") for power in range(309)])
 _KEYWORD_BYTES = 7
 _LF, _CR, _SPACE, _HASH, _PLUS, _MINUS, _DOT, _SLASH, _ZERO, _NINE, _BACKSLASH, _E = b"\n\r #+-./09\\e"
 _LOWER_CASE_BIT = 32
+MISSING = r"[-+]?(?:nan(?:\(\w+\))?|inf(?:inity)?|na|1\.#(?:[qs]nan|ind|inf)\d*)"  # in any letter case
+_MISSING_WORD = re.compile(rf"(?<!\S){MISSING}(?!\S)".encode(), re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,16 @@ def scan(data: bytes, start: int) -> Lines:
     """
     text = np.frombuffer(data, np.uint8)
     return Lines(data, *_scan(text, start, _POWERS_OF_TEN))
+
+
+def scan_with_gaps(data: bytes, start: int) -> Lines:
+    """Like `scan`, but NaN and the other spellings of a missing value become infinite, unlike words that are damage."""
+    lines = scan(data, start)
+    if np.isnan(lines.values).any():
+        marked, count = _MISSING_WORD.subn(b"1e999", data[start:])
+        if count:
+            return scan(data[:start] + marked, start)
+    return lines
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""3MF, with the production extension that slicers use. The shape consists of all items in the file's build.
+"""3MF, with the production extension that slicers use. Its parts are the meshes and printed objects of its build.
 
 trimesh is not used, because it would take a slicer's modifiers for geometry, and because it expands nested components
 before their faces can be counted against the limit.
@@ -7,51 +7,35 @@ before their faces can be counted against the limit.
 import lzma
 import zipfile
 import zlib
-from array import array
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.parsers import expat
 
 import numpy as np
 
-from shapeseek.core.arrays import Array
 from shapeseek.core.errors import ShapeError
-from shapeseek.meshes.formats.polygons import vertex_numbers
-from shapeseek.meshes.formats.slicers import SlicerModifiers, slicer_aids
-from shapeseek.meshes.limits import check_bytes, check_faces
+from shapeseek.meshes.assembly import Assembly, Part, RefusedPart
+from shapeseek.meshes.formats.scene_graph import placements
+from shapeseek.meshes.formats.slicers import PrintedObject, Role, printed_objects
+from shapeseek.meshes.formats.threemf_model import Key, Link, Model, ModelObject, plain_name
+from shapeseek.meshes.limits import FaceBudget, check_bytes
 from shapeseek.meshes.shape import Shape
 
-_UNITS = {"micron": 1e-3, "millimeter": 1.0, "centimeter": 10.0, "inch": 25.4, "foot": 304.8, "meter": 1000.0}
-# Placing an instance takes as long as reading this many faces, so each counts as at least that many against the limit.
-_INSTANCE_COST = 50
+USUAL_ROOT = "3d/3dmodel.model"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, expat.ExpatError, ElementTree.ParseError, EOFError)
 _NONSENSE = (LookupError, ValueError, OverflowError, RuntimeError)
 
-Key = tuple[str, str]  # the member of the archive, and the object's id in it
 
-
-@dataclass
-class _Object:
-    coordinates: array = field(default_factory=lambda: array("d"))
-    corners: array = field(default_factory=lambda: array("q"))
-    children: list[tuple[Key, Array]] = field(default_factory=list)  # each with its 4 × 4 transform of row vectors
-
-
-def read(path: Path) -> Shape:
-    """All objects that a 3MF file's build places, as one mesh in the file's unit. Supports and aids are left out."""
+def read(path: Path) -> Assembly:
+    """The parts that a 3MF file's build places, in the file's unit. Supports and a slicer's aids are left out."""
     with path.open("rb") as file:
         if file.read(2) != b"PK":
             raise ShapeError("not a mesh: a 3MF file is a zip archive, and this is not")
         try:
             with zipfile.ZipFile(file) as package:
                 check_bytes(sum(item.file_size for item in package.infolist()), "it unpacks to more than")
-                return _Package(package).shape()
-        except RecursionError as error:
-            raise ShapeError("damaged 3MF: an object contains itself") from error
+                return _Package(package).assembly()
         except _DAMAGE + _NONSENSE as error:
             raise ShapeError(f"damaged 3MF ({type(error).__name__}: {error})") from error
 
@@ -59,104 +43,97 @@ def read(path: Path) -> Shape:
 class _Package:
     def __init__(self, package: zipfile.ZipFile) -> None:
         self._package = package
-        self._members = {_plain(name): name for name in package.namelist()}
+        self._members = {plain_name(name): name for name in package.namelist()}
         self._root = self._root_member()
-        self._aids: SlicerModifiers = slicer_aids(package, self._members)
-        self._objects: dict[Key, _Object] = {}
-        self._units: dict[str, float] = {}
+        self._printed = {(self._root, number): item for number, item in printed_objects(package, self._members).items()}
+        self._models: dict[str, Model] = {}
+        self._parsed, self._built = FaceBudget(), FaceBudget()
 
-    def shape(self) -> Shape:
-        @cache
-        def cost(key: Key) -> int:
-            item = self._object(key)
-            own = max(len(item.corners) // 3, len(item.coordinates) // 9, _INSTANCE_COST)
-            return own + sum(cost(child) for child, _ in item.children)
-
-        build = (self._root, "")
-        check_faces(cost(build))
-        vertices, faces, count = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
-        for key, transform in self._instances(build, np.eye(4)):
-            points = np.frombuffer(self._objects[key].coordinates).reshape(-1, 3)
-            vertices.append(points @ transform[:3, :3] + transform[3, :3])
-            faces.append(vertex_numbers(self._faces(key), len(points)) + count)
-            count += len(points)
-        if count == 0 and any(name.endswith(".gcode") for name in self._members):
-            raise ShapeError("no geometry: it holds only sliced G-code; save the project instead")
-        return Shape(np.concatenate(vertices), np.concatenate(faces), self._units[self._root])
+    def assembly(self) -> Assembly:
+        root = self._model(self._root)
+        parts, refused = [], []
+        inherited: dict[Key, str] = {}
+        for key, placed in placements(self._without_aids(root.build), self._subparts).items():
+            item, subparts = self._object(key), self._subparts(key)
+            name = self._settings(key).name or item.name or inherited.get(key, "")
+            if len(subparts) == 1:  # an object that only places another one often has the name that the other lacks
+                inherited.setdefault(subparts[0][0], name)
+            try:
+                shape = self._fused(key) if self._is_fused(key) else item.mesh()
+            except ShapeError as error:
+                refused.append(RefusedPart(name or f"object {key[1]}", len(placed), str(error)))
+            else:
+                parts += [Part(name, shape, placed)] if len(shape.faces) else []
+        if not parts and not refused:
+            is_sliced = any(name.endswith(".gcode") for name in self._members)
+            cause = "it holds only sliced G-code; save the project instead" if is_sliced else "it places no triangles"
+            raise ShapeError(f"no geometry: {cause}")
+        return Assembly(parts, root.unit, refused)
 
     def _root_member(self) -> str:
         if "_rels/.rels" in self._members:
             for relation in ElementTree.fromstring(self._package.read(self._members["_rels/.rels"])):
                 if relation.get("Type", "").endswith("/3dmodel"):
-                    return _plain(relation.attrib["Target"])
-        return "3d/3dmodel.model"
+                    return plain_name(relation.attrib["Target"])
+        return USUAL_ROOT
 
-    def _object(self, key: Key) -> _Object:
-        if key[0] not in self._members:
-            raise ShapeError(f"damaged 3MF: the archive lacks {key[0]}")
-        if key[0] not in self._units:
-            self._parse(key[0])
-        if key not in self._objects:
+    def _model(self, member: str) -> Model:
+        if member not in self._members:
+            raise ShapeError(f"damaged 3MF: the archive lacks {member}")
+        if member not in self._models:
+            with self._package.open(self._members[member]) as file:
+                self._models[member] = Model(file, member, self._parsed)
+        return self._models[member]
+
+    def _object(self, key: Key) -> ModelObject:
+        objects = self._model(key[0]).objects
+        if key[1] not in objects:
             raise ShapeError(f"damaged 3MF: it places object {key[1]}, which is not there")
-        return self._objects[key]
+        return objects[key[1]]
 
-    def _instances(self, key: Key, transform: Array) -> Iterator[tuple[Key, Array]]:
-        if self._objects[key].corners:
-            yield key, transform
-        for child, placement in self._objects[key].children:
-            yield from self._instances(child, placement @ transform)
+    def _settings(self, key: Key) -> PrintedObject:
+        return self._printed.get(key) or PrintedObject("", [], [])
 
-    def _faces(self, key: Key) -> Array:
-        faces = np.frombuffer(self._objects[key].corners, np.int64).reshape(-1, 3)
-        kept = np.ones(len(faces), bool)
-        for aid in self._aids.triangles.get(key[1], []) if key[0] == self._root else []:
-            kept[aid] = False
-        return faces[kept]
+    def _without_aids(self, links: Sequence[Link]) -> list[Link]:
+        return [link for link in links if not self._object(link[0]).is_aid]
 
-    def _parse(self, member: str) -> None:
-        build = self._objects[member, ""] = _Object()
-        current, current_id = _Object(), ""
-        self._units[member] = 1.0
+    def _components(self, key: Key, role: Role = Role.SOLID) -> list[Link]:
+        links = self._object(key).components
+        roles = self._settings(key).roles([number for (_, number), _ in links])
+        return self._without_aids([link for link, its_role in zip(links, roles, strict=True) if its_role is role])
 
-        def start(tag: str, values: dict[str, str]) -> None:
-            nonlocal current, current_id
-            name = tag.rpartition(":")[2]
-            if name == "triangle":
-                current.corners.extend((int(values["v1"]), int(values["v2"]), int(values["v3"])))
-            elif name == "vertex":
-                current.coordinates.extend((float(values["x"]), float(values["y"]), float(values["z"])))
-            elif name == "object":
-                current, current_id = _Object(), values["id"]
-                is_support = values.get("type") in ("support", "solidsupport")
-                self._objects[member, current_id] = _Object() if is_support else current
-            elif name == "item":
-                build.children.append(_child(member, values))
-            elif name == "component":
-                if member != self._root or (current_id, values["objectid"]) not in self._aids.components:
-                    current.children.append(_child(member, values))
-            elif name == "model":
-                self._units[member] = _UNITS[values.get("unit", "millimeter").lower().removesuffix("s")]
+    def _is_fused(self, key: Key) -> bool:
+        """Whether a slicer makes one piece of this object's volumes, so that they are not parts of their own."""
+        if key not in self._printed:
+            return False
+        has_several = len(self._components(key)) > 1 or bool(self._components(key, Role.NEGATIVE))
+        return has_several or any(role is not Role.SOLID for _, role in self._printed[key].triangles)
 
-        parser = expat.ParserCreate()
-        parser.StartElementHandler, parser.StartDoctypeDeclHandler = start, _refuse_doctype
-        with self._package.open(self._members[member]) as file:
-            while chunk := file.read(2**20):
-                parser.Parse(chunk)
-                check_faces(len(current.corners) // 3)
-        parser.Parse(b"", True)
+    def _subparts(self, key: Key) -> list[Link]:
+        return [] if self._is_fused(key) else self._components(key)
 
+    def _fused(self, key: Key) -> Shape:
+        solids, negatives = self._volumes(key, Role.SOLID), self._volumes(key, Role.NEGATIVE)
+        if negatives:
+            from shapeseek.meshes.formats.negative_volumes import subtracted
 
-def _child(member: str, values: dict[str, str]) -> tuple[Key, Array]:
-    elsewhere = next((value for name, value in values.items() if name.endswith(":path")), member)
-    transform = np.eye(4)
-    if "transform" in values:
-        transform[:, :3] = np.array(values["transform"].split(), float).reshape(4, 3)
-    return (_plain(elsewhere), values["objectid"]), transform
+            solids = [subtracted(solid, negatives) for solid in solids]
+        return Assembly([Part("", solid) for solid in solids]).whole()
 
-
-def _plain(member: str) -> str:
-    return unquote(member).replace("\\", "/").lstrip("/").lower()
-
-
-def _refuse_doctype(*_: object) -> None:
-    raise ShapeError("damaged 3MF: the format allows no DOCTYPE")
+    def _volumes(self, key: Key, role: Role) -> list[Shape]:
+        """The meshes of a printed object that have this role, in the object's coordinates."""
+        own, volumes = self._object(key).mesh(), []
+        unlisted = np.ones(len(own.faces), bool)
+        for triangles, its_role in self._settings(key).triangles:
+            unlisted[triangles] = False
+            if its_role is role:
+                self._built.spend(len(own.faces[triangles]))
+                volumes.append(own.with_faces(own.faces[triangles]))
+        if role is Role.SOLID:
+            volumes.append(own.with_faces(own.faces[unlisted]))
+        for child, placed in placements(self._components(key, role), self._components).items():
+            mesh = self._object(child).mesh()
+            self._built.spend(len(placed) * len(mesh.faces), len(placed) * len(mesh.vertices))
+            if len(mesh.faces):
+                volumes += [Shape(mesh.vertices @ at[:3, :3].T + at[:3, 3], mesh.faces) for at in placed]
+        return [volume for volume in volumes if len(volume.faces)]
