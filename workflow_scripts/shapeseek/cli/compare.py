@@ -19,7 +19,9 @@ _MOST_LINES = 20  # of regions in the table
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("a", type=user_path, metavar="A", help="the earlier file, in whose coordinates places are given")
+    parser.add_argument(
+        "a", type=user_path, metavar="A", help="the earlier file, in whose coordinates places are given"
+    )
     parser.add_argument("b", type=user_path, metavar="B", help="the later file; 'added' means in B and not in A")
     meaning = "of a shape's diameter: also ignore deviations up to this"
     parser.add_argument("--tolerance", type=percentage, default=0.0, metavar="0.1%", help=meaning)

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+import numpy as np
+
+from shapeseek.comparison.changes.pairing import Pair
+from shapeseek.comparison.changes.sides import moved
 from shapeseek.core.arrays import Array
 from shapeseek.geometry.measures import Size
+from shapeseek.geometry.measuring import measure
 from shapeseek.meshes.shape import Shape
-
-if TYPE_CHECKING:
-    from shapeseek.comparison.changes.pairing import Pair
 
 DIFFERENT = "different"
 Kind = Literal["added", "removed", "changed"]
@@ -51,14 +53,27 @@ class Comparison:
     regions: tuple[Region, ...]  # the largest first
     scale: float  # how many times as large as A the shape B is. It is 1 unless the relation includes "scaled".
     units: str | None
-    pair: "Pair" = field(repr=False)
+    pair: Pair = field(repr=False)
 
     @cached_property
     def sizes(self) -> tuple[Size, Size]:
         """The dimensions, area and volume of A and of B, each at its own size."""
-        from shapeseek.geometry.measuring import measure
-
         return Size.of(measure(self.pair.a)), Size.of(measure(self.pair.b))
+
+    @cached_property
+    def placed(self) -> tuple[Shape, Shape]:
+        """A, and B laid over it, in the coordinates of the regions."""
+        a, b, unit = self.pair.a, self.pair.b, self.pair.units[0]
+        return Shape(a.vertices * unit, a.faces), Shape(moved(b.vertices, self.transform) * unit, b.faces)
+
+    def distances(self, points: Array) -> Array:
+        """(2, n): the distances to A and to B from points (n, 3) in the coordinates of the regions."""
+        found = []
+        for side, pose in zip(self.pair.sides, (np.eye(4), self.pair.pose_of(self.transform)), strict=True):
+            to_report = self.pair.to_report @ pose
+            offsets = side.locate(moved(points, np.linalg.inv(to_report)))[0]
+            found.append(np.linalg.norm(offsets @ to_report[:3, :3].T, axis=1))
+        return np.array(found)
 
     def record(self) -> dict[str, object]:
         """The fields that JSON shows."""
