@@ -96,7 +96,8 @@ def _peer_views(files: list[Path]) -> Run:
 
     from shapeseek.descriptors.table import DESCRIPTORS
     from shapeseek.encoder.precision import fastest_dtype
-    from shapeseek.geometry.cameras import all_round_cameras, natural_pose
+    from shapeseek.geometry.cameras import all_round_cameras
+    from shapeseek.meshes.natural_pose import natural_pose
     from shapeseek.meshes.reading import read_shape
 
     settings = DESCRIPTORS["views"].settings

@@ -6,8 +6,8 @@ from scipy.spatial import ConvexHull, QhullError
 from shapeseek.core.arrays import Array
 from shapeseek.geometry.inside import cast_rays
 from shapeseek.geometry.rasterisation import covered_pixels
-from shapeseek.geometry.rectilinearity import fixed_rotations, projected_areas
 from shapeseek.geometry.voxels import cell_convexity
+from shapeseek.meshes.rectilinearity import fixed_rotations, projected_areas
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.topology import topology
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from shapeseek.core.arrays import Array
 from shapeseek.descriptors.convexity import projection_convexity, volume_convexity
-from shapeseek.geometry.rectilinearity import rectilinearity
 from shapeseek.geometry.voxels import box_counting_dimension, discrete_compactness, shell_cells, solid_cells
 from shapeseek.meshes.pose import principal_pose
+from shapeseek.meshes.rectilinearity import rectilinearity
 from shapeseek.meshes.shape import Shape
 
 _TIED_VARIANCES = 1e-4

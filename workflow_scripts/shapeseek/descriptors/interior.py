@@ -3,9 +3,9 @@
 import numpy as np
 
 from shapeseek.core.arrays import Array
-from shapeseek.geometry.cameras import natural_pose
 from shapeseek.geometry.inside import cast_rays, inside_nodes
 from shapeseek.geometry.rasterisation import touched_cells
+from shapeseek.meshes.natural_pose import natural_pose
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.topology import topology
 

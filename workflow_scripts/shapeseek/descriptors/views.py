@@ -1,8 +1,9 @@
 """Shaded views of a shape, which `view_features` turns into a descriptor."""
 
 from shapeseek.core.arrays import Array
-from shapeseek.geometry.cameras import all_round_cameras, natural_pose, upright_cameras
+from shapeseek.geometry.cameras import all_round_cameras, upright_cameras
 from shapeseek.geometry.rendering import shaded_views
+from shapeseek.meshes.natural_pose import natural_pose
 from shapeseek.meshes.shape import Shape
 
 

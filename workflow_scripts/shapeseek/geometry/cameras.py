@@ -1,17 +1,11 @@
 """Where to look at a shape from. A camera is a rotation whose rows point right, up and towards the viewer."""
 
-from functools import lru_cache
 from itertools import permutations, product
 
 import numpy as np
 
 from shapeseek.core.arrays import Array
-from shapeseek.geometry.rectilinearity import rectilinearity
 from shapeseek.geometry.rendering import camera
-from shapeseek.meshes.pose import principal_pose
-from shapeseek.meshes.shape import Shape
-
-_BOXY = 0.45  # a shape of greater rectilinearity is boxy; a cylinder has 0.54, and animals about 0.1
 
 
 def upright_cameras(up: str, count: int) -> Array:
@@ -37,24 +31,3 @@ def cube_rotations() -> Array:
     """(24, 3, 3): the rotations that map a cube onto itself."""
     turns = [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
     return np.array([turn for turn in turns if np.linalg.det(turn) > 0])
-
-
-def natural_pose(shape: Shape) -> Shape:
-    """The shape centred, scaled and aligned with the coordinate axes.
-
-    A boxy mesh is aligned by the normals of its faces, because principal axes can be tilted against them, as those of a
-    chair are. Any other shape is aligned by its principal axes.
-    """
-    return _squared(shape)[0]
-
-
-def box_axes(shape: Shape) -> Array | None:
-    """(3, 3): as rows, the three perpendicular directions that a boxy mesh's faces face. None for any other shape."""
-    return _squared(shape)[1]
-
-
-@lru_cache(maxsize=1)  # several descriptors need this for the same shape, one after another
-def _squared(shape: Shape) -> tuple[Shape, Array | None]:
-    posed, _, axes = principal_pose(shape)
-    measure, rotation = (0, axes) if posed.is_cloud else rectilinearity(posed)
-    return (Shape(posed.vertices @ rotation.T, posed.faces), rotation @ axes.T) if measure > _BOXY else (posed, None)

@@ -16,12 +16,13 @@ class Part:
     """One body that a person would make or buy. `name` is empty if the file gives it none.
 
     `shape` is in the part's own coordinates. `placements` is (n, 4, 4), and each of its matrices takes column vectors
-    from those coordinates to the file's.
+    from those coordinates to the file's. A CAD part of several bodies also has each of them in `solids`.
     """
 
     name: str
     shape: Shape
     placements: Array = field(default_factory=lambda: np.eye(4)[None])
+    solids: Sequence[Shape] = ()
 
     @property
     def count(self) -> int:

@@ -43,6 +43,7 @@ def fixed_rotations(count: int) -> Array:
 
 def _merged(vectors: Array) -> Array:
     """(3, N): the area vectors summed within 3 × 32 × 32 bins of direction. Opposite directions share a bin."""
+    vectors = vectors[vectors.any(axis=1)]
     axis = np.abs(vectors).argmax(axis=1)
     turned = np.take_along_axis(vectors, (axis[:, None] + np.arange(3)) % 3, axis=1)
     row, column = np.rint(turned[:, 1:] / turned[:, :1] * 15 + 15).astype(np.int64).T

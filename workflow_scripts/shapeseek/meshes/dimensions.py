@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
 from shapeseek.core.arrays import Array
-from shapeseek.geometry.cameras import box_axes
+from shapeseek.meshes.natural_pose import box_axes
 from shapeseek.meshes.shape import Shape
 
 _HULL_POINTS = 3000
@@ -12,17 +12,21 @@ _SIDES = 12
 
 
 def dimensions(shape: Shape) -> Array:
-    """(3,): the sides of the shape's oriented bounding box, longest first.
+    """(3,): the sides of the shape's oriented bounding box, longest first."""
+    return np.sort(np.ptp(box_frame(shape) @ (shape.vertices - shape.vertices[0]).T, axis=1))[::-1]
+
+
+def box_frame(shape: Shape) -> Array:
+    """(3, 3): as rows, the axes of the shape's oriented bounding box.
 
     For a boxy mesh, the box is aligned with the faces, because the smallest box does not suit every part: that of a
     cross stands at 45° to its arms. For any other shape, it is the smallest box that rests on a large side of the
     convex hull or shares one of the principal axes.
     """
-    axes = box_axes(shape)
+    if (axes := box_axes(shape)) is not None:
+        return axes
     points = shape.vertices - shape.vertices[0]
-    if axes is None:
-        axes = _least_box(points / np.abs(points).max())
-    return np.sort(np.ptp(axes @ points.T, axis=1))[::-1]
+    return _least_box(points / np.abs(points).max())
 
 
 def _least_box(points: Array) -> Array:
