@@ -1,7 +1,10 @@
+import json
+
 import numpy as np
 import pytest
 import torch
 from huggingface_hub import constants
+from safetensors.torch import save_file
 from transformers import Dinov2Model
 
 from shapes import flipped, icosphere, lopsided, save, turned
@@ -50,6 +53,23 @@ def test_without_the_model_the_message_gives_both_ways_out(monkeypatch, tmp_path
     for model in ("facebook/dinov2-small", str(tmp_path)):
         with pytest.raises(UserError, match=r"vision_model=FOLDER.*MR-SPRH-K"):
             model_folder(model, "main")
+
+
+@pytest.mark.parametrize(
+    ("settings", "tensor", "cause"),
+    [
+        ({"model_type": "clip"}, "vision_model.weight", "architecture clip"),
+        ({"model_type": "dinov2_with_registers"}, "embeddings.register_tokens", "architecture dinov2_with_registers"),
+        ({"use_swiglu_ffn": True}, "embeddings.cls_token", "SwiGLU"),
+        ({}, "resnet.stem.weight", "another architecture, such as resnet.stem.weight"),
+    ],
+)
+def test_another_architecture_is_refused_by_name(vision_model, tmp_path, settings, tensor, cause):
+    config = json.loads((vision_model / "config.json").read_text()) | settings
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    save_file({tensor: torch.zeros(1)}, tmp_path / "model.safetensors")
+    with pytest.raises(UserError, match=cause):
+        model_folder(str(tmp_path), "main")
 
 
 @pytest.mark.parametrize("shape", [lopsided(), clean(generated_shape(2, 0))], ids=["round", "boxy"])

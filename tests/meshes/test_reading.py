@@ -7,6 +7,7 @@ import trimesh
 
 from shapes import INPUTS, icosphere, save_cloud
 from shapeseek.core.errors import FileError
+from shapeseek.meshes.formats.polygons import triangulate
 from shapeseek.meshes.formats.text import scan
 from shapeseek.meshes.reading import read_shape
 from shapeseek.meshes.topology import topology
@@ -41,6 +42,7 @@ def ply(encoding, extra_vertex=False, extra_face=False):
     return header.encode() + b"".join(struct.pack(order + layout, *values) for layout, values in records)
 
 
+HEADER, END, RECORDS = ply("ascii").partition(b"end_header\n")
 SAME_PRISM = {
     "old_mac.off": OFF.replace("\n", "\r"),
     "tabs.off": OFF.replace(" ", "\t"),
@@ -55,6 +57,12 @@ SAME_PRISM = {
     "two_solids.stl": STL + STL,
     "no_count.stl": BINARY_STL[:80] + bytes(4) + BINARY_STL[84:],
     "padded.stl": BINARY_STL + bytes(128),
+    "decimal_commas.stl": STL.replace(".", ","),
+    "note.stl": BINARY_STL + b"MADE BY EXPORTER 2.1, 2024-01-05 12:00:00, 1000 x 1000 x 1000\r\n" * 5,
+    "wide_note.stl": BINARY_STL + "Exported in millimetres. ".encode("utf-16") * 9,
+    "noise.stl": BINARY_STL + np.random.default_rng(0).bytes(1000),
+    "extra_columns.ply": HEADER + END + RECORDS.replace(b"\n", b" 255 0 0\n"),
+    "wrapped.ply": HEADER + END + RECORDS.replace(b" ", b"\n"),
     "text.ply": ply("ascii", True, True),
     "windows_text.ply": b"\xef\xbb\xbf" + ply("ascii").replace(b"\n", b"\r\n"),
     "little.ply": ply("binary_little_endian", True, True),
@@ -88,8 +96,13 @@ REFUSED = {
     "billions.ply": (ply("ascii").replace(b"vertex 12", b"vertex 4000000000"), "shorter than its header"),
     "cut.glb": ((INPUTS / "instances.glb").read_bytes()[:-40], "shorter than its header"),
     "cut.3mf": ((INPUTS / "print.3mf").read_bytes()[:-40], "damaged 3MF"),
-    "draco.gltf": (json.dumps({"extensionsRequired": ["KHR_draco_mesh_compression"]}), "compressed"),
-    "part.fbx": ("ISO-10303-21;", "not a supported format"),
+    "two_files.stl": (BINARY_STL + BINARY_STL, "longer than its header"),
+    "one_more.stl": (BINARY_STL[:80] + struct.pack("<I", 19) + BINARY_STL[84:] + bytes(500), "longer than its header"),
+    "thousands.stl": (STL.replace("vertex 3", "vertex 1,003.0", 1), "1,003.0"),
+    "short_line.ply": (ply("ascii", True).replace(b"\n9 ", b"\n", 1), "shorter than its header"),
+    "commas.ply": (ply("ascii").replace(b"0.5", b"0,5"), "not a number"),
+    "unknown.gltf": (json.dumps({"extensionsRequired": ["ACME_solids"]}), "ACME_solids"),
+    "part.sldprt": ("ISO-10303-21;", "not a supported format"),
 }
 
 
@@ -110,6 +123,38 @@ def test_gltf_with_its_buffer_beside_it(tmp_path):
         buffer.unlink()
     with pytest.raises(FileError, match="missing"):
         read_shape(tmp_path / "model.gltf")
+
+
+@pytest.mark.parametrize("turn", range(4))
+@pytest.mark.parametrize(
+    ("corners", "diagonal"),
+    [
+        ([(-10, 0, 0), (0, 10, 0), (10, 0, 0), (0, 10, 0.05)], {1, 3}),  # the long diagonal would fold it into a fin
+        ([(-9, 0, 0), (0, -1, 1), (9, 0, 0), (0, 1, 1)], {1, 3}),  # neither folds it, so the shorter one is taken
+        ([(0, 0, 0), (9, -1, 0), (5, 0, 0.1), (9, 1, 0)], {0, 2}),  # the shorter one lies outside this dart
+    ],
+)
+def test_a_bent_quad_is_cut_along_the_same_diagonal_from_any_corner(corners, diagonal, turn):
+    first, second = triangulate(np.array(corners, float), np.roll(np.arange(4), turn), np.array([4]))
+    assert set(first) & set(second) == diagonal
+
+
+def test_a_planar_quad_stays_a_fan_although_its_coordinates_are_rounded():
+    corners = np.array([(-9, 0, 0), (0, -1, 1e-4), (9, 0, 0), (0, 1, 0)])
+    assert triangulate(corners, np.arange(4), np.array([4])).tolist() == [[0, 1, 2], [0, 2, 3]]
+
+
+@pytest.mark.parametrize("kind", ["int", "ushort"])
+def test_ply_strips_restart_and_keep_their_winding(tmp_path, kind):
+    header = "ply\nformat binary_big_endian 1.0\nelement vertex 10\n" + "".join(f"property float {a}\n" for a in "xyz")
+    header += f"element tristrips 2\nproperty list uchar {kind} vertex_indices\nend_header\n"
+    ladder = np.array([(step // 2, step % 2, 0) for step in range(10)], ">f4")
+    strips = [
+        np.array(strip).astype(">i4" if kind == "int" else ">u2") for strip in ([0, 1, 2, 3, 4, -1, 6, 7, 8], [2, 3, 5])
+    ]
+    lists = b"".join(bytes([len(strip)]) + strip.tobytes() for strip in strips)
+    shape = read(tmp_path, "a.ply", header.encode() + ladder.tobytes() + lists)
+    assert shape.area_vectors.tolist() == [[0, 0, -0.5]] * 5
 
 
 def test_point_cloud_loses_only_its_repeated_points(tmp_path):

@@ -11,10 +11,19 @@ from shapeseek.meshes.limits import check_faces
 from shapeseek.meshes.shape import Shape
 
 _CHUNK = 1_000_000  # points
+_RECORD_COUNT = slice(100, 104)  # the bytes of the header that count its variable-length records
+_LEAST_RECORD_BYTES = 54
 
 
 def read(path: Path) -> Shape:
     """The point cloud of a LAS or LAZ file, without the points that it marks as withheld, which means deleted."""
+    with path.open("rb") as file:
+        opening = file.read(_RECORD_COUNT.stop)
+    if not opening.startswith(b"LASF"):
+        raise ShapeError("not a point cloud: no LAS header")
+    # laspy would go on reading records for as long as a damaged count says.
+    if int.from_bytes(opening[_RECORD_COUNT], "little") * _LEAST_RECORD_BYTES > path.stat().st_size:
+        raise ShapeError("shorter than its header says")
     return in_guarded_process(_read, path.absolute())
 
 

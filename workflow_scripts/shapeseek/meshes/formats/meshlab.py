@@ -18,7 +18,7 @@ from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.suffixes import VRML_SUFFIXES
 
 _METRE = 1000.0
-_SYSTEM_LIBRARIES = "on Debian and Ubuntu it needs the packages libgl1, libopengl0 and libglib2.0-0"
+_SYSTEM_LIBRARIES = "on Debian and Ubuntu it needs the packages libgl1 and libopengl0"
 
 
 def read(path: Path) -> Assembly:

@@ -53,10 +53,7 @@ def _text_points(data: bytes, start: int, header: MetaData) -> Array:
     lines = scan_with_gaps(data, start)
     rows = np.arange(len(lines))
     lines.refuse(rows, lines.widths(rows) != sum(header.count), "a line has other columns than the header says")
-    columns = [sum(header.count[: header.fields.index(axis)]) for axis in "xyz"]
-    points = lines.values[lines.starts[rows, None] + columns]
-    lines.refuse(rows, np.isnan(points).any(axis=1), "a coordinate is not a number")
-    return points
+    return lines.measured_points([sum(header.count[: header.fields.index(axis)]) for axis in "xyz"])
 
 
 def _binary_points(data: bytes, start: int, header: MetaData) -> Array:

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,6 +51,15 @@ class Lines:
         points = self.values[self.starts[rows, None] + np.arange(skip, skip + 3)]
         if not np.isfinite(points).all():
             self.refuse(rows, np.isfinite(points).sum(axis=1) < 3, "a coordinate is not finite, or not a number")
+        return points
+
+    def measured_points(self, columns: Sequence[int]) -> Array:
+        """(lines, 3): the numbers in three columns of every line. Unlike in `points`, they may be infinite."""
+        rows = np.arange(len(self))
+        self.refuse(rows, self.widths(rows) <= max(columns), "a point has fewer than three coordinates")
+        points = self.values[self.starts[:-1, None] + np.array(columns, np.int64)]
+        if np.isnan(points).any():
+            self.refuse(rows, np.isnan(points).sum(axis=1) > 0, "a coordinate is not a number")
         return points
 
     def refuse(self, rows: Array, faulty: Array, cause: str) -> None:

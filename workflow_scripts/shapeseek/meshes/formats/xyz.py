@@ -23,6 +23,8 @@ _SEPARATORS = (";", "\t", _BLANKS, ",")  # a comma comes last, because it may al
 _GAP_IN_NUMBER = re.compile("(?<=\\d)(?:[ '\xa0]|\xc2\xa0|\xe2\x80[\xaf\x99])(?=\\d{3}(?!\\d))")  # UTF-8 as Latin-1
 _NUMBER = re.compile(rf"[-+]?[.,]?\d+(?:[.,]\d+)*\.?(?:e[-+]?\d+)?|{MISSING}", re.IGNORECASE)
 _SPLIT_THOUSANDS = re.compile(rb"-?[1-9]\d{0,2}(?: \d{3})+\.\d")  # 1,200.5 after its comma has become a blank
+_COMMENT = re.compile(r' # [^\r\n"]*(?![^\r\n])')
+_BREAK_IN_WORD = re.compile(r"[ #](?<!\.#)")  # the scanner would split the cell there; 1.#QNAN stays as it is
 _UNIT = re.compile(r"\s*[(\[][^)\]]*[)\]]")
 _PREFIX, _SUFFIX = r"(?:(?:pos|position|point|points|pt|coord|coords)[ _.:]?)?", r"(?:[ _/-]?(?:[mc]?m|pos|coord\w*))?"
 _AXES = [
@@ -54,12 +56,8 @@ def parse(data: bytes) -> Shape:
         body = body if separator == "," else with_decimal_points(body, separator)
         body = body.replace(separator.encode(), b" ") if separator in ",;" else body
     lines = scan_with_gaps(body, 0)
-    rows = np.arange(len(lines))
-    lines.refuse(rows, lines.widths(rows) <= max(columns), "a vertex has fewer than three coordinates")
+    points, rows = lines.measured_points(columns), np.arange(len(lines))
     lines.refuse(rows, lines.widths(rows) != lines.widths(rows[:1]), "a line has other columns than the first")
-    points = lines.values[lines.starts[rows, None] + columns]
-    if np.isnan(points).any():
-        lines.refuse(rows, np.isnan(points).any(axis=1), "a coordinate is not a number")
     if not layout.is_named:
         _check_unnamed(lines, separator)
     return cloud_of(points)
@@ -69,20 +67,36 @@ def _layout(data: bytes) -> _Layout:
     """Find the first point, and what the lines above it say about the columns."""
     start, headings = text_start(data), 0
     names: list[str] = []
+    above = ""
     for raw in data[start : start + _SAMPLE_BYTES].splitlines(keepends=True):
         line = raw.decode("latin-1").strip("\r\n")
-        columns = _named_columns(names) or _FIRST_COLUMNS
         if not line.lstrip().startswith("#"):
-            for separator in _SEPARATORS:
-                cells = _cells(line.partition(" #")[0], separator)
-                if len(cells) > max(columns) and all(_is_number(cells[column]) for column in columns):
-                    _check_heading(cells, names, separator)
-                    return _Layout(start, separator, columns, bool(names))
+            if separator := _separator_of_point(line.partition(" #")[0], names):
+                _check_heading(_cells(line.partition(" #")[0], separator), names, separator)
+                if not names and _named_columns([*_cells(above, separator), "z"])[:2] not in ((), _FIRST_COLUMNS[:2]):
+                    raise ShapeError("its heading names the columns x and y, but no column z")
+                return _Layout(start, separator, _named_columns(names) or _FIRST_COLUMNS, bool(names))
             headings += bool(line.strip(" \t,;"))
         if headings > _MOST_HEADINGS:
             break
-        names, start = _names(line) or names, start + len(raw)
+        names, above, start = _names(line) or names, line, start + len(raw)
+    if names:
+        raise ShapeError(f"its heading names {len(names)} columns, but no line has numbers in those of x, y and z")
     raise ShapeError("not a point cloud: its lines do not start with x, y and z, and no heading names those columns")
+
+
+def _separator_of_point(line: str, names: Sequence[str]) -> str:
+    """What separates the cells of this line if it is a point, and otherwise "".
+
+    Below the names of the columns, one coordinate is enough, so that a damaged point does not pass for a heading.
+    """
+    columns = _named_columns(names) or _FIRST_COLUMNS
+    for enough in (all, any) if names else (all,):
+        for separator in _SEPARATORS:
+            cells = _cells(line, separator)
+            if len(cells) > max(columns) and enough(_is_number(cells[column]) for column in columns):
+                return separator
+    return ""
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -149,7 +163,7 @@ def _needs_cells(sample: str, layout: _Layout) -> bool:
 
 def _coordinate_cells(body: bytes, layout: _Layout) -> bytes:
     """The same lines with just x, y and z on each, separated by tabs. An empty cell becomes NaN."""
-    text = io.StringIO(body.decode("latin-1"), newline="")
+    text = io.StringIO(_COMMENT.sub("", body.decode("latin-1")), newline="")
     table = csv.reader(text, delimiter=layout.separator, skipinitialspace=True)
     lines, width = [], 0
     try:
@@ -163,4 +177,5 @@ def _coordinate_cells(body: bytes, layout: _Layout) -> bytes:
             lines.append("\t".join([cells[column].strip() or "nan" for column in layout.columns]))
     except (csv.Error, IndexError) as error:
         raise ShapeError(f"line {table.line_num} is not a row of a table ({error})") from error
-    return _GAP_IN_NUMBER.sub("", "\n".join(lines)).replace(" ", "_").encode("latin-1")
+    numbers = _GAP_IN_NUMBER.sub("", "\n".join(lines))
+    return _BREAK_IN_WORD.sub("_", numbers).encode("latin-1")
