@@ -37,6 +37,11 @@ def clean(shape: Shape) -> Shape:
     return _keep(shape, _first_proper(shape.faces))
 
 
+def welded_faces(shape: Shape) -> Array:
+    """(F, 3): the faces, in which each vertex is replaced by the first that coincides with it."""
+    return _weld(_unit_box(shape).vertices, WELD_TOLERANCE)[shape.faces]
+
+
 def _keep(shape: Shape, kept: Array) -> Shape:
     if not kept.any():
         raise ShapeError("no geometry: every face is degenerate")

@@ -1,7 +1,7 @@
 """Mending the arcs of a STEP model that run the wrong way round their circle.
 
-A STEP edge is a whole curve, two vertices and a sense. Some exporters write the wrong sense for arcs of mirrored
-circles, so that each such edge takes the long way round, over its neighbours. No healing of the solid can undo that.
+A STEP edge is a whole curve and two vertices. Some exporters swap the vertices of arcs of mirrored circles, so that each
+such edge takes the long way round, over its neighbours. No healing of the solid can undo that.
 """
 
 from collections.abc import Iterator
@@ -24,15 +24,34 @@ _TURN = 2 * np.pi
 
 
 def mend_arcs(loops: list[StepShape_EdgeLoop]) -> int:
-    """Reverse each arc and each whole circle that cannot be meant as it is written. Returns how many there were."""
-    reversed_count = 0
-    for find in (_overrunning_arcs, _backward_circles):  # a circle is judged by the arcs, once those are right
+    """Swap the ends of each arc that cannot be meant as it is written. Returns how many there were."""
+    swapped: list[StepShape_EdgeCurve] = []
+    for find in (_backward_arcs, _overrunning_arcs):
         for loop in loops:
             for edge in find([loop.EdgeListValue(at) for at in range(1, loop.NbEdgeList() + 1)]):
-                edge.SetSameSense(not edge.SameSense())
-                edge.SetEdgeGeometry(_conic(edge))  # its curves in the faces' own coordinates have the same mistake
-                reversed_count += 1
-    return reversed_count
+                if edge not in swapped:
+                    start, end = edge.EdgeStart(), edge.EdgeEnd()
+                    edge.SetEdgeStart(end)
+                    edge.SetEdgeEnd(start)
+                    swapped.append(edge)
+    return len(swapped)
+
+
+def _backward_arcs(loop: list[StepShape_OrientedEdge]) -> list[StepShape_EdgeCurve]:
+    """The arcs that end where they should start, if the loop's edges follow each other but for those."""
+    edges = [use.EdgeElement() for use in loop]
+    ends = [_ends(edge)[:: 1 if use.Orientation() else -1].tolist() for use, edge in zip(loop, edges, strict=True)]
+    first = next((at for at, edge in enumerate(edges) if not _conic(edge)), None)
+    if first is None:
+        return []
+    place, backward = ends[first][0], []
+    for at in np.roll(np.arange(len(loop)), -first):
+        start, end = ends[at]
+        if place != start and not (place == end and _conic(edges[at])):
+            return []
+        backward += [] if place == start else [edges[at]]
+        place = end if place == start else start
+    return backward if place == ends[first][0] else []
 
 
 def _overrunning_arcs(loop: list[StepShape_OrientedEdge]) -> Iterator[StepShape_EdgeCurve]:
@@ -48,32 +67,6 @@ def _overrunning_arcs(loop: list[StepShape_OrientedEdge]) -> Iterator[StepShape_
             is_end = np.linalg.norm(points[:, None] - points[:2], axis=2).min(axis=1) < 10 * _ON_CURVE
             if len(others := turned[is_on & ~is_end]) and (others < turned[1]).all():
                 yield edge
-
-
-def _backward_circles(loop: list[StepShape_OrientedEdge]) -> Iterator[StepShape_EdgeCurve]:
-    """The whole circle, if any, that makes the outline of a cylinder or the like go round its axis twice.
-
-    Such an outline goes round one rim, along the seam, and back round the other rim, so its turns must cancel.
-    """
-    circles = [use for use in loop if _is_closed(use.EdgeElement()) and _conic(use.EdgeElement())]
-    if circles and len(loop) > 2:
-        conic = _conic(circles[0].EdgeElement())
-        turns = [_turns(use.EdgeElement(), conic) * (1 if use.Orientation() else -1) for use in loop]
-        if abs(sum(turns) - 2 * turns[loop.index(circles[0])]) < 0.01:
-            yield circles[0].EdgeElement()
-
-
-def _turns(edge: StepShape_EdgeCurve, around: StepGeom_Conic) -> float:
-    """How far an edge goes round the axis of a circle. Any edge but an arc about that axis takes the short way."""
-    start, end = _to_unit_circle(around, _ends(edge))
-    turn = (np.arctan2(end[1], end[0]) - np.arctan2(start[1], start[0])) / _TURN
-    if conic := _conic(edge):
-        centre, axes = _frame(conic)
-        on_axis = _to_unit_circle(around, np.array([centre, centre + axes[2]]))
-        if np.abs(on_axis[:, :2]).max() < _ON_CURVE:
-            sense = np.sign(on_axis[1, 2] - on_axis[0, 2]) * (1 if edge.SameSense() else -1)
-            return float(sense * (1 if _is_closed(edge) else sense * turn % 1))
-    return float((turn + 0.5) % 1 - 0.5)
 
 
 def _is_closed(edge: StepShape_EdgeCurve) -> bool:

@@ -10,7 +10,6 @@ from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepGProp import BRepGProp
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
-from OCP.BRepTools import BRepTools
 from OCP.GProp import GProp_GProps
 from OCP.IMeshTools import IMeshTools_Parameters
 from OCP.TopAbs import TopAbs_Orientation
@@ -40,13 +39,18 @@ class Tessellation:
     exact_areas: Array
     mesh_areas: Array
 
+    @property
+    def has_right_area(self) -> bool:
+        """Whether the mesh as a whole has the area of the exact surfaces."""
+        return bool(abs(self.mesh_areas.sum() - self.exact_areas.sum()) <= _BODY_ERROR * self.mesh_areas.sum())
+
     @cached_property
     def wrong_faces(self) -> Array:
         """The numbers of the faces whose meshes do not cover their exact surfaces, the worst first."""
         errors, total = np.abs(self.mesh_areas - self.exact_areas), self.mesh_areas.sum()
         is_wrong = ~(errors <= _FACE_ERROR * np.abs(self.exact_areas) + _NEGLIGIBLE * total)
         is_wrong |= (self.mesh_areas == 0) & (errors > _NO_AREA * total)
-        if not is_wrong.any() and abs(total - self.exact_areas.sum()) > _BODY_ERROR * total:
+        if not (is_wrong.any() or self.has_right_area):
             is_wrong = errors == errors.max()
         return np.flatnonzero(is_wrong)[np.argsort(-errors[is_wrong])]
 
@@ -72,13 +76,12 @@ class Tessellation:
         return f"{words}, a {kind} around ({', '.join(f'{value + 0:.4g}' for value in middle.round(6))})"
 
 
-def tessellate(body: TopoDS_Shape, fineness: int = 1) -> Tessellation:
-    """Mesh a body. With a `fineness` of 2, its curves get twice as many facets."""
-    if fineness > 1:
-        BRepTools.Clean_s(body)
+def tessellate(body: TopoDS_Shape, edges: int = 1, interior: int = 1) -> Tessellation:
+    """Mesh a body that has no mesh yet. `edges` and `interior` make its edges and its faces so many times finer."""
     parameters = IMeshTools_Parameters()
     parameters.Relative, parameters.InParallel = True, False
-    parameters.Angle, parameters.Deflection = _ANGLE / fineness, _DEFLECTION / fineness**2
+    parameters.Angle, parameters.Deflection = _ANGLE / edges, _DEFLECTION / edges**2
+    parameters.AngleInterior, parameters.DeflectionInterior = 2 * _ANGLE / interior, _DEFLECTION / interior**2
     BRepMesh_IncrementalMesh(body, parameters)
     faces = [TopoDS.Face(face) for face in within(body, Kind.TopAbs_FACE)]
     meshes = [_face_mesh(face) for face in faces]
