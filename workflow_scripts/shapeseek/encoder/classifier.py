@@ -1,7 +1,7 @@
 """An ensemble that predicts a shape's class, places the shape in the plane, and says whether to trust that place."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -11,6 +11,7 @@ from torch.nn import functional
 from shapeseek.core.arrays import Array
 from shapeseek.encoder.class_layout import class_layout, place
 from shapeseek.encoder.classifier_networks import FEATURES, DepthMember, Member, VectorMember, VoxelMember
+from shapeseek.encoder.neighbourhoods import NeighbourhoodMember
 from shapeseek.encoder.optimising import Resume, Schedule, optimise
 
 _BATCH = 64
@@ -18,6 +19,7 @@ _SMOOTHING = 0.1  # label smoothing, so the surest prediction has a probability 
 _SURE = 0.7  # the least probability of a prediction that is trusted
 _FAR = 0.05  # the share of the training shapes that count as far from their class
 _CALIBRATION_SHAPES = 4000
+_POINTS_MEMBERS = {"voxels": VoxelMember, "depths": DepthMember, "neighbourhoods": NeighbourhoodMember}
 
 
 @dataclass(frozen=True)
@@ -33,21 +35,19 @@ class Prediction:
 class Classifier(nn.Module):
     """An ensemble of one network for each input. `shapes` gives the array shape of each input for one 3D shape.
 
-    An input of shape (points, 3) holds points of an upright shape, and any other input is a vector. Points are drawn as
-    voxels, or as depth pictures if the input's position in `shapes` is listed in `depths`.
+    An input of shape (points, 3) holds points of an upright shape, and any other input is a vector. For each input,
+    `drawn_as` says whether its points are read as "voxels", "depths" or "neighbourhoods". By default they are voxels.
     """
 
     centres: Tensor  # (classes, 2): the position of each class in the plane
     prototypes: Tensor  # (classes, members × 256): the mean features of each class, of unit length
     least_likeness: Tensor  # the least cosine between a shape's features and its class's prototype that is trusted
 
-    def __init__(self, shapes: Sequence[Sequence[int]], classes: int, depths: Collection[int] = ()) -> None:
+    def __init__(self, shapes: Sequence[Sequence[int]], classes: int, drawn_as: Sequence[str] = ()) -> None:
         super().__init__()
         self.members: list[Member] = [
-            (DepthMember if number in depths else VoxelMember)(classes)
-            if len(shape) == 2
-            else VectorMember(shape[0], classes)
-            for number, shape in enumerate(shapes)
+            _POINTS_MEMBERS[form](classes) if len(shape) == 2 else VectorMember(shape[0], classes)
+            for shape, form in zip(shapes, drawn_as or ["voxels"] * len(shapes), strict=True)
         ]
         self.networks = nn.ModuleList(self.members)
         self.register_buffer("centres", torch.zeros(classes, 2))
@@ -72,7 +72,7 @@ class Classifier(nn.Module):
         for member, values in zip(self.members, inputs, strict=True):
             batches = [
                 [torch.stack(forms).mean(dim=0) for forms in zip(*map(member, member.equivalents(batch)), strict=True)]
-                for batch in torch.as_tensor(values, device=self.centres.device).split(_BATCH)
+                for batch in map(member.arranged, torch.as_tensor(values, device=self.centres.device).split(_BATCH))
             ]
             features.append(functional.normalize(torch.cat([batch[0] for batch in batches])))
             logits.append(torch.cat([batch[1] for batch in batches]))
@@ -86,17 +86,20 @@ def train_classifier(
     schedule: Schedule,
     device: torch.device,
     resume: Resume | None = None,
-    depths: Collection[int] = (),
+    drawn_as: Sequence[str] = (),
 ) -> Classifier:
     """Train a classifier and lay out its classes in the plane.
 
     `classes` (n,) holds the class of each training shape, numbered from 0. `inputs` has one float32 array (n, ...) for
-    each member, and `depths` is as in `Classifier`.
+    each member, and `drawn_as` is as in `Classifier`.
     """
     torch.manual_seed(schedule.seed)
     sizes = np.bincount(classes)
-    model = Classifier([values.shape[1:] for values in inputs], len(sizes), depths).to(device)
-    tensors = [torch.as_tensor(values, device=device) for values in inputs]
+    model = Classifier([values.shape[1:] for values in inputs], len(sizes), drawn_as).to(device)
+    tensors = [
+        member.arranged(torch.as_tensor(values, device=device))
+        for member, values in zip(model.members, inputs, strict=True)
+    ]
     targets = torch.as_tensor(classes, device=device)
     for member, values in zip(model.members, tensors, strict=True):
         member.calibrate(values)
@@ -104,14 +107,17 @@ def train_classifier(
     # its size. On a logarithmic scale, that is halfway to equal shares.
     draws = np.repeat(np.arange(len(classes)), np.rint(2 * np.sqrt(sizes.max() / sizes)).astype(int)[classes])
 
-    def backpropagate(batch: Array) -> Tensor:
-        rows = draws[batch]
-        logits = torch.cat([member(values[rows])[1] for member, values in zip(model.members, tensors, strict=True)])
-        loss = functional.cross_entropy(logits, targets[rows].repeat(len(tensors)), label_smoothing=_SMOOTHING)
-        loss.backward()
-        return loss
+    pace = max(member.pace for member in model.members)
 
-    optimise(model, backpropagate, len(draws), schedule, resume and resume.of(depths, *inputs, classes))
+    def backpropagate(batch: Array, step: int) -> Tensor:
+        rows, pairs = draws[batch], zip(model.members, tensors, strict=True)
+        logits = [member(values[rows])[1] for member, values in pairs if step % pace < member.pace]
+        losses = [functional.cross_entropy(item, targets[rows], label_smoothing=_SMOOTHING) for item in logits]
+        torch.stack(losses).sum().backward()
+        return torch.stack(losses).mean()
+
+    paced = replace(schedule, steps=schedule.steps * pace)
+    optimise(model, backpropagate, len(draws), paced, resume and resume.of(drawn_as, *inputs, classes))
     _calibrate(model, inputs, classes)
     return model
 

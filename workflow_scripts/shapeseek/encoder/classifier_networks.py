@@ -21,6 +21,8 @@ _STRETCH, _SHIFT = 0.15, 0.02
 class Member(nn.Module):
     """One network of the ensemble. In training mode, it augments its inputs at random."""
 
+    pace = 1  # how many steps of training it takes for each step of the schedule
+
     def __init__(self, body: list[nn.Module], inputs: int, classes: int) -> None:
         super().__init__()
         summary = [nn.Dropout(0.2), nn.Linear(inputs, FEATURES, bias=False), nn.BatchNorm1d(FEATURES)]
@@ -28,6 +30,10 @@ class Member(nn.Module):
 
     def calibrate(self, inputs: Tensor) -> None:
         """Learn any scaling from the training inputs."""
+
+    def arranged(self, inputs: Tensor) -> Tensor:
+        """The inputs after any work that is needed only once for each shape. The other methods take this form."""
+        return inputs
 
     def prepared(self, inputs: Tensor) -> Tensor:
         """A batch of inputs in the form that the network's body takes, augmented if the network is in training mode."""

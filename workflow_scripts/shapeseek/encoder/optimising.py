@@ -82,10 +82,17 @@ def training_run(output: Path, code: str, device: str) -> Iterator[tuple[torch.d
 
 
 def optimise(
-    model: nn.Module, backpropagate: Callable[[Array], Tensor], count: int, schedule: Schedule, resume: Resume | None
+    model: nn.Module,
+    backpropagate: Callable[[Array, int], Tensor],
+    count: int,
+    schedule: Schedule,
+    resume: Resume | None,
 ) -> None:
-    """AdamW with a cosine decay. `backpropagate` takes the numbers of a batch of the `count` examples, leaves their
-    gradients in the model and returns the loss. It may draw from torch's generator."""
+    """AdamW with a cosine decay.
+
+    `backpropagate` takes the numbers of a batch of the `count` examples, and the step. It leaves their gradients in the
+    model and returns the loss. It may draw from torch's generator.
+    """
     torch.backends.cudnn.deterministic = True
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=schedule.weight_decay, fused=True)
     run = f"{schedule} {resume and resume.task}"
@@ -96,7 +103,7 @@ def optimise(
         torch.manual_seed(schedule.seed * 1_000_003 + step)
         optimiser.param_groups[0]["lr"] = _learning_rate(step, schedule)
         optimiser.zero_grad()
-        loss = backpropagate(_batch(step, count, schedule))
+        loss = backpropagate(_batch(step, count, schedule), step)
         optimiser.step()
         if resume and time.monotonic() - saved_at >= resume.every_seconds:
             _save(resume.path, run, step + 1, model, optimiser)

@@ -30,7 +30,7 @@ def train(
     resume = resume and resume.of(architecture, descriptors, points)
     with _side_by_side(architecture.dims if device.type == "cpu" else 1) as each:
 
-        def backpropagate(rows: Array) -> Tensor:
+        def backpropagate(rows: Array, _step: int) -> Tensor:
             losses = each(partial(_backpropagate, encoder, inputs[rows], targets[rows]), range(architecture.dims))
             return torch.stack(list(losses)).sum()
 

@@ -32,7 +32,8 @@ def train_and_save(spec: LabelledSpec, training: DescribedShapes, options: FitOp
     steps = spec.steps or steps_for(len(training), spec.epochs, _MOST_STEPS)
     with training_run(options.checkpoint, options.code_version, options.device) as (device, resume):
         schedule = Schedule(steps, options.seed, learning_rate=spec.learning_rate)
-        model = train_classifier(inputs, training.classes, schedule, device, resume, _depth_inputs(spec.inputs))
+        drawn_as = [item.drawn_as for item in spec.inputs]
+        model = train_classifier(inputs, training.classes, schedule, device, resume, drawn_as)
         used = asdict(schedule) | {"training_shapes": len(training), "device": describe_device(device)}
         notes = {"classes": names.tolist(), "shapes": [values.shape[1:] for values in inputs]}
         notes |= {"inputs": msgspec.to_builtins(spec.inputs), "settings": used | {"hidden_classes": hidden}}
@@ -45,7 +46,7 @@ class TrainedClassifier:
     def __init__(self, path: Path) -> None:
         tensors, notes = read_tensors(path)
         self.inputs, self.classes, self.settings = checkpoint_inputs(path, notes), notes["classes"], notes["settings"]
-        self.model = Classifier(notes["shapes"], len(self.classes), _depth_inputs(self.inputs)).eval()
+        self.model = Classifier(notes["shapes"], len(self.classes), [item.drawn_as for item in self.inputs]).eval()
         self.model.load_state_dict(tensors)
         self._shapes = [tuple(shape) for shape in notes["shapes"]]
 
@@ -57,10 +58,6 @@ class TrainedClassifier:
         found = self.model.predict(inputs)
         rows = two_stage_rows(found.points, found.trusted, found.features)
         return np.column_stack([rows, found.probabilities.argmax(axis=1).astype(np.float32)])
-
-
-def _depth_inputs(inputs: Sequence[InputSpec]) -> list[int]:
-    return [number for number, item in enumerate(inputs) if item.drawn_as == "depths"]
 
 
 def _network_inputs(inputs: Sequence[InputSpec], descriptors: Sequence[Array]) -> list[Array]:

@@ -14,6 +14,7 @@ from shapeseek.core.arguments import Settings
 from shapeseek.descriptors.definition import DescriptorSpec
 
 # What a classifier's retriever stores for a shape. "prediction" holds all that the other four are cut from.
+Drawing = Literal["voxels", "depths", "neighbourhoods"]
 ClassifierCode = Literal["plane", "class", "features", "two-stage", "prediction"]
 
 
@@ -27,7 +28,7 @@ class InputSpec(Struct, frozen=True):
     dims: int | None = None  # project it on this many principal axes, and scale it to unit length
     whitening: float = 0.0
     as_points: bool = False  # a classifier reads it as upright points, and not as a vector
-    drawn_as: Literal["voxels", "depths"] = "voxels"  # what the classifier makes of those points
+    drawn_as: Drawing = "voxels"  # what the classifier makes of those points
 
 
 class ScalingSpec(Struct, frozen=True):

@@ -1,8 +1,10 @@
 """Our own methods, as recipes. Their numbers were chosen on training splits; docs/methods.md says how."""
 
 from itertools import product
+from typing import get_args
 
 from shapeseek.retrievers.recipes.schema import InputRecipe, LabelledRecipe, Recipe, UnlabelledRecipe
+from shapeseek.retrievers.specs import Drawing
 
 # 360 + 128 + 2 dimensions at two levels in float16, and three numbers for the graph, are 1,972 bytes.
 _GEOMETRY = [
@@ -38,9 +40,8 @@ def classifier_inputs(nonrigid: bool, points: bool, upright: bool) -> list[Input
     if nonrigid and not points:
         return [InputRecipe(descriptor="heat")]
     if upright:
-        depths = InputRecipe(descriptor="points", as_points=True, drawn_as="depths")
-        voxels = InputRecipe(descriptor="points", as_points=True)
-        return [voxels, depths if points else InputRecipe(descriptor="four-views")]
+        drawings = [InputRecipe(descriptor="points", as_points=True, drawn_as=form) for form in get_args(Drawing)]
+        return drawings if points else [*drawings, InputRecipe(descriptor="four-views")]
     geometry = [InputRecipe(descriptor="mr-sprh", square_root=True), InputRecipe(descriptor="interior")]
     return [InputRecipe(descriptor="views"), *([] if points else geometry)]
 

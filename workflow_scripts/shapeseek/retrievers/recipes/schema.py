@@ -10,6 +10,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from shapeseek.core.arguments import Settings
 from shapeseek.core.validation import Strict
 from shapeseek.descriptors.definition import Distance
+from shapeseek.retrievers.specs import Drawing
 
 
 class _Recipe(Strict):
@@ -68,7 +69,7 @@ class InputRecipe(Strict):
     dims: PositiveInt | None = None
     whitening: Annotated[float, Field(ge=0, le=1)] = 0.0
     as_points: bool = False
-    drawn_as: Literal["voxels", "depths"] = "voxels"
+    drawn_as: Drawing = "voxels"
 
 
 class _JoinedRecipe(_Recipe):

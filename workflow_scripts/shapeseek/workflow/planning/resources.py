@@ -12,7 +12,7 @@ _BASE_MINUTES = 15  # includes compiling the kernels
 # CPU seconds for a typical shape; views in float32, and the spectrum where a mesh must be rebuilt.
 _SECONDS_A_SHAPE = {"views": 1.3, "upright-views": 1.3, "four-views": 0.4, "shapedna": 3.0, "heat": 3.0}
 _OTHER_SECONDS = 0.2
-_SECONDS_A_STEP, _CLASSIFIER_SECONDS_A_STEP, _USUAL_STEPS = 0.05, 0.35, 8000
+_SECONDS_A_STEP, _CLASSIFIER_SECONDS_A_STEP, _USUAL_STEPS = 0.05, 0.5, 8000
 _SECONDS_A_PAIR = 2e-6
 _MARGIN = 3
 
