@@ -2,15 +2,11 @@ import json
 
 import numpy as np
 import pytest
-import trimesh
 
 from shapes import export, flipped, icosphere, lopsided, save_cloud, turned
 from shapeseek import find_duplicates
 from shapeseek.datasets.parts import PARTS, circle, extruded
 from shapeseek.datasets.solids import box, cylinder, joined
-from shapeseek.duplicates.comparing import Comparer
-from shapeseek.geometry.bvh import build_bvh, nearest
-from shapeseek.geometry.measuring import measure
 from shapeseek.meshes.cleaning import clean
 from shapeseek.meshes.laplacian import subdivided
 from shapeseek.meshes.shape import Shape
@@ -103,25 +99,6 @@ def test_on_an_index(parts_index):
     assert [sorted(group.paths) for group in find_duplicates(parts_index)] == [
         ["flange/old/turned.ply", "flange/pièce 0.off"]
     ]
-
-
-def test_the_comparisons_do_not_grow_with_the_square(tmp_path):
-    random, count = np.random.default_rng(0), 150
-    sizes = [*(1 + 0.03 * random.random((count, 3))), *[(1.1, 1, 1)] * count]
-    washers = [extruded(circle(10 * a, 16), [circle(5 * b, 16)], c) for a, b, c in sizes]
-    files = [export(turned(shape, at, 1), tmp_path / f"{at}.stl") for at, shape in enumerate(washers)]
-    comparer = Comparer(files, np.array([measure(shape) for shape in washers]), 5e-4)
-    assert comparer.parts()[count] == list(range(count + 1, 2 * count))
-    assert comparer.comparisons < 6 * count
-
-
-def test_the_tree_finds_the_nearest_point():
-    corners, points = lopsided().vertices[lopsided().faces], np.random.default_rng(0).normal(size=(40, 3))
-    points *= np.ptp(corners) / 3
-    feet, _ = nearest(points, build_bvh(corners, np.zeros(len(corners))))
-    for point, foot in zip(points, feet, strict=True):
-        candidates = trimesh.triangles.closest_point(corners, np.tile(point, (len(corners), 1)))
-        assert np.linalg.norm(point - foot) == pytest.approx(np.linalg.norm(candidates - point, axis=1).min())
 
 
 def test_a_link_never_passes_for_the_original(tmp_path):

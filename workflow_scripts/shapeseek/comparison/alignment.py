@@ -1,17 +1,18 @@
-"""Aligning one surface with another, and finding the places where they differ."""
+"""Placing one surface on another, and moving it until every probe lies where the true surface may be."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from shapeseek.comparison.probes import Probes
 from shapeseek.comparison.surface import Surface
 from shapeseek.core.arrays import Array
-from shapeseek.geometry.bvh import first_outlier, nearest
+from shapeseek.geometry.bvh import ABOVE, EXCESS, IS_SLIVER, LEAST, MOST, farthest, misfits, nearest
 
-_ROUGH_POINTS = 32
-_STEPS = 12
-_DAMPING = 1e-5  # a symmetric shape leaves some motions undetermined, and damping keeps those small
+FAR = 0.2  # a probe that is this far from every band, in root mean square radii, has no counterpart at all
+_STEPS, _INNER_STEPS = 10, 6
+_DAMPING = 0.003  # a symmetric shape leaves some motions undetermined, and damping keeps those small
 _CROSS = np.cross(np.eye(3)[:, None], np.eye(3))  # turn @ _CROSS is minus the matrix of a small rotation of rows
 
 
@@ -20,7 +21,7 @@ class Placement:
     """A similarity transform that takes the points of `moving` into the frame of `fixed`.
 
     It maps a row vector p to `p @ (scale * rotation) + shift`. `rotation` (3, 3) may include a reflection, and `shift`
-    is (3,). The methods take points (n, 3) in the frame of `moving`, and measure distances in that of `fixed`.
+    is (3,). The methods take points in the frame of `moving`, and measure distances in that of `fixed`.
     """
 
     moving: Surface
@@ -38,96 +39,132 @@ class Placement:
         shift = -self.rotation @ self.shift / self.scale
         return Placement(self.fixed, self.moving, 1 / self.scale, self.rotation.T, shift)
 
+    def between_files(self) -> Array:
+        """(4, 4): the transform of column vectors from the coordinates of the moving file onto those of the fixed."""
+        transform = np.eye(4)
+        transform[:3, :3], transform[:3, 3] = self.scale * self.rotation.T, self.shift
+        return self.fixed.to_file @ transform @ np.linalg.inv(self.moving.to_file)
+
     def gaps(self, points: Array) -> Array:
-        """(n,): the distance from each point, once it is placed, to the fixed surface."""
-        placed = self.apply(points)
-        return np.linalg.norm(placed - nearest(placed, self.fixed.tree)[0], axis=1)
+        """(n,): the distance from each point, once it is placed, to the fixed mesh."""
+        return turned_gaps(self, self.rotation[None], points)[0]
 
-    def equations(self, points: Array) -> tuple[Array, Array, Array]:
-        """The terms of a point-to-plane fit: the placed points (n, 3), unit directions (n, 3) and distances (n,).
+    @cached_property
+    def deviation(self) -> float:
+        """The largest distance from a probe of either mesh to the other mesh."""
+        back, floor = self.inverse(), min(self.fixed.rounding, self.moving.rounding * self.scale) / 100
+        forth = farthest(self.apply(self.moving.probes.points), self.fixed.tree, floor)
+        return farthest(back.apply(self.fixed.probes.points), self.moving.tree, forth / self.scale) * self.scale
 
-        A direction leads from the nearest point of the fixed surface to the placed point, and the distance is measured
-        along it. A point that lies on the surface gets the surface's normal.
+    def misfits(self, probes: Probes, small: float, most: int = -1) -> Array:
+        """(n, 6): how probes of `moving` miss the bands of `fixed`. See `geometry.bvh.misfits`."""
+        return turned_misfits(self, self.rotation[None], probes, small, most)[0]
+
+    def fitted(self, probes: tuple[Probes, Probes], slack: float, may_scale: bool) -> "Fit":
+        """A placement in which these probes of `moving` and of `fixed` fit better.
+
+        This is point-to-plane iterative closest points (ICP), in which a probe pulls only while it is outside its band.
+        It stops once no probe has an excess above `slack`, or when it makes no more progress.
         """
-        placed = self.apply(points)
-        feet, faces = nearest(placed, self.fixed.tree)
-        gaps = np.linalg.norm(placed - feet, axis=1)
-        away = np.where(gaps[:, None] > 1e-9, (placed - feet) / (gaps[:, None] + 1e-300), self.fixed.normals[faces])
-        return placed, away, gaps
+        (own, other), current, least = probes, self, np.inf
+        for _ in range(_STEPS):
+            forth = current.misfits(own, slack / 2)
+            back = current.inverse().misfits(other, slack / 2 / current.scale)
+            back[:, :3], back[:, LEAST:] = -back[:, :3] @ current.rotation, back[:, LEAST:] * current.scale
+            rows = np.vstack([forth, back])
+            cost = float(np.sqrt(np.maximum(rows[:, EXCESS] - slack / 2, 0)).sum())
+            if cost < least or rows[:, EXCESS].max() <= slack:
+                best = Fit(current, probes, (forth[:, EXCESS], back[:, EXCESS]))
+            if rows[:, EXCESS].max() <= slack or cost > 0.95 * least:
+                break
+            least, points = cost, np.vstack([current.apply(own.points), other.points])
+            current = current.moved(_step(points, rows, slack, may_scale))
+        return best
 
-    def refined(self, points: Array, precision: float) -> "Placement":
-        """A placement with a better rotation and shift, by point-to-plane iterative closest points (ICP).
+    def refined(self, points: Array, precision: float, may_scale: bool = False) -> "Placement":
+        """A placement in which most of the points lie nearer to the fixed mesh itself, though some may never fit.
 
-        It minimises the absolute distances and not their squares, so that the facets of a curved surface, which never
-        fit exactly, have little influence. It stops once a step changes no distance by as much as `precision`.
+        It stops once a step moves no point by as much as `precision`.
         """
         current = self
         for _ in range(_STEPS):
             placed, away, gaps = current.equations(points)
-            slopes = np.hstack([np.cross(placed, away), away])
-            weights = 1 / (gaps + precision + gaps.mean() / 4)
-            weighted = slopes.T * (weights / weights.sum())
-            step = np.linalg.solve(weighted @ slopes + _DAMPING * np.eye(6), -weighted @ gaps)
-            half = step[:3] @ _CROSS / -2
-            turn = np.linalg.solve(np.eye(3) - half, np.eye(3) + half)
-            current = Placement(
-                self.moving, self.fixed, self.scale, current.rotation @ turn, current.shift @ turn + step[3:]
-            )
-            if np.abs(slopes @ step).max() < precision:
+            step = _step(placed, np.column_stack([away, -gaps, -gaps, gaps]), 0.0, may_scale)
+            current = current.moved(step)
+            if np.abs(current.apply(points) - placed).max() < precision:
                 break
         return current
 
-    def first_outlier(self, tolerance: float, give: float) -> Array | None:
-        """A point (3,) of `moving`, in its own frame, that is too far from the fixed surface, or None.
+    def equations(self, points: Array) -> tuple[Array, Array, Array]:
+        """The terms of a point-to-plane fit: the placed points (n, 3), unit directions (n, 3) and distances (n,).
 
-        A point may be off by `tolerance`, plus `give` times the sag of the triangle that it meets. A point between the
-        corners may also be off by `give` times the sag of its own mesh. The corners get no such allowance, because they
-        lie on the true surface.
+        A direction leads from the nearest point of the fixed mesh to the placed point, and the distance is measured
+        along it. A point that lies on the mesh gets the mesh's normal.
         """
-        for points, scale in ((self.moving.corners, 0.0), (self.moving.samples, self.scale)):
-            at = first_outlier(points, self.apply(points), self.moving.tree, self.fixed.tree, tolerance, give, scale)
-            if at >= 0:
-                return points[at]
-        return None
+        placed = self.apply(points)
+        feet, faces = nearest(placed, self.fixed.tree)
+        gaps = np.linalg.norm(placed - feet, axis=1)
+        away = np.where(gaps[:, None] > 1e-9, (placed - feet) / (gaps[:, None] + 1e-300), self.fixed.bands[faces, :3])
+        return placed, away, gaps
+
+    def moved(self, step: Array) -> "Placement":
+        """The placement after a small rotation, a shift and a logarithmic growth, which are the entries of `step`."""
+        half, growth = step[:3] @ _CROSS / -2, float(np.exp(step[6]))
+        turn = np.linalg.solve(np.eye(3) - half, np.eye(3) + half)
+        shift = growth * self.shift @ turn + step[3:6]
+        return replace(self, scale=self.scale * growth, rotation=self.rotation @ turn, shift=shift)
 
 
-class RotationSearch:
-    """A best-first search among candidate `rotations` (n, 3, 3) for one that aligns `moving` with `fixed`.
+@dataclass(frozen=True)
+class Fit:
+    """A placement, with some probes of its moving and of its fixed surface, and by how much each misses its band."""
 
-    A rotation's cost starts as the mean distance of a few points from the fixed surface. When a point shows that one
-    rotation is wrong, `refute` adds that point's distance to the cost of each, so that those which fail in the same
-    place are tried later.
+    placement: Placement
+    probes: tuple[Probes, Probes]
+    excesses: tuple[Array, Array]
+
+    @property
+    def worst(self) -> float:
+        """The largest excess."""
+        return float(max(self.excesses[0].max(), self.excesses[1].max()))
+
+
+def turned_gaps(placement: Placement, rotations: Array, points: Array) -> Array:
+    """(m, n): the distances of n points from the fixed mesh, with each of m `rotations` in the place of its own."""
+    placed = ((placement.scale * points) @ rotations + placement.shift).reshape(-1, 3)
+    gaps = np.linalg.norm(placed - nearest(placed, placement.fixed.tree)[0], axis=1)
+    return gaps.reshape(len(rotations), len(points))
+
+
+def turned_misfits(placement: Placement, rotations: Array, probes: Probes, small: float, most: int = -1) -> Array:
+    """(m, n, 6): the misfits of n probes, with each of m `rotations` in the place of the placement's own."""
+    moving, fixed, scale = placement.moving, placement.fixed, placement.scale
+    points = (scale * probes.points) @ rotations + placement.shift
+    own = np.empty((len(rotations), len(probes.faces), IS_SLIVER + 1))
+    own[:] = moving.facets.bands[probes.faces]
+    own[..., :3], own[..., ABOVE:IS_SLIVER] = own[..., :3] @ rotations, own[..., ABOVE:IS_SLIVER] * scale
+    limits = (fixed.facets.aside + scale * moving.facets.aside, float(small), FAR)
+    own, marks = own.reshape(-1, own.shape[2]), np.tile(probes.marks, (len(rotations), 1))
+    found = misfits(points.reshape(-1, 3), own, marks, fixed.tree, fixed.bands, limits, most)
+    return found.reshape(len(rotations), len(probes.faces), 6)
+
+
+def _step(points: Array, rows: Array, slack: float, may_scale: bool) -> Array:
+    """(7,): the small motion that takes `points` (n, 3) nearest to the ranges that their misfits `rows` allow.
+
+    It minimises roughly the distances and not their squares, so that probes with a wrong counterpart pull little.
     """
-
-    def __init__(self, moving: Surface, fixed: Surface, scale: float, rotations: Array) -> None:
-        self._moving, self._fixed, self._scale, self._rotations = moving, fixed, scale, rotations
-        self._costs = self._gaps(moving.sparse_samples[:_ROUGH_POINTS], forth=True).mean(axis=1)
-
-    def best(self, count: int, limit: float) -> Iterator[Placement]:
-        """Yield up to `count` placements, each time that of the untried rotation with the least cost.
-
-        Rotations whose cost starts above `limit` are dropped, since they are not worth refining.
-        """
-        self._costs[self._costs > limit] = np.inf
-        for _ in range(count):
-            if not np.isfinite(self._costs).any():
-                return
-            at = self._costs.argmin()
-            self._costs[at] = np.inf
-            yield Placement(self._moving, self._fixed, self._scale, self._rotations[at], np.zeros(3))
-
-    def refute(self, point: Array, is_of_moving: bool, margin: float) -> bool:
-        """Add the distance of a point (3,) from the other surface, under each rotation, to that rotation's cost.
-
-        The point is one of `moving` if `is_of_moving`, and else one of `fixed`. Returns whether its distances vary by
-        more than `margin`. If they do not, no other rotation would help, and the shapes really differ there.
-        """
-        gaps = self._gaps(point[None], is_of_moving)[:, 0]
-        self._costs += gaps
-        return bool(np.ptp(gaps) > margin)
-
-    def _gaps(self, points: Array, forth: bool) -> Array:
-        maps = self._scale * self._rotations if forth else self._rotations.transpose(0, 2, 1) / self._scale
-        placed = (points @ maps).reshape(-1, 3)
-        feet = nearest(placed, (self._fixed if forth else self._moving).tree)[0]
-        return np.linalg.norm(placed - feet, axis=1).reshape(len(maps), len(points))
+    (x, y, z), (u, v, w), excess = points.T, rows[:, :3].T, rows[:, EXCESS]
+    slopes = np.array([y * w - z * v, z * u - x * w, x * v - y * u, u, v, w, may_scale * (x * u + y * v + z * w)])
+    least, most = rows[:, LEAST] - slack / 4, rows[:, MOST] + slack / 4
+    typical = excess[excess > slack / 2].mean() + 1e-300 if (excess > slack / 2).any() else 1.0
+    weights, squares = typical / (typical + excess), np.einsum("ij,ij->j", points, points) / len(points)
+    damping = _DAMPING * np.diag([*(squares.sum() - squares + 1e-12), 1, 1, 1, 1])
+    step, is_held = np.zeros(7), np.zeros(len(points), bool)
+    for _ in range(_INNER_STEPS):
+        moves = step @ slopes
+        pulls = np.clip(moves, least, most) - moves
+        is_held = (pulls != 0) | (most - least < slack)
+        weighted = slopes * (weights * is_held)
+        step += np.linalg.solve(weighted @ slopes.T + damping, weighted @ pulls)
+    return step

@@ -9,7 +9,7 @@ import numpy as np
 from shapeseek.core.arrays import Array
 from shapeseek.geometry.measures import size_ratios
 
-# How far each of the `traits` can differ between two tessellations of one part, and between a mesh and a decimated copy.
+# How far each of the `traits` can differ between two tessellations of a part, and between a mesh and a decimated copy.
 LIMITS = np.array([0.08, 0.06, 0.06, 0.06, 0.015, 0.015, 0.06, 0.5])
 DECIMATED_LIMITS = np.array([0.4, 0.12, 0.2, 0.3, 0.08, 0.08, 0.25, 0.5])
 SIZE_LIMIT = 0.07  # the same for the logarithm of the radius
@@ -55,7 +55,7 @@ def candidates(measures: Array, record: Array, *, related: bool, tolerance: floa
     is_kept = is_same
     if related:
         fewer, more = np.minimum(near["faces"], record["faces"]), np.maximum(near["faces"], record["faces"])
-        is_kept = is_alike | ((gaps <= widest).all(axis=1) & (0 < fewer) & (fewer <= COARSER * more))
+        is_kept = is_alike | ((gaps <= widest).all(axis=1) & (fewer > 0) & (fewer <= COARSER * more))
     order = np.lexsort((remoteness(near, record) + sizes * is_same / SIZE_LIMIT, ~is_same, ~is_alike))
     return rows[order[is_kept[order]]]
 

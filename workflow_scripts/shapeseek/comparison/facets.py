@@ -1,89 +1,313 @@
-"""A mesh's flat facets, and how far each may lie from the curved surface that it approximates.
+"""A mesh's flat facets, and where the true surface may lie beside each of them.
 
-A *facet* is a connected set of coplanar triangles, and that distance is its *sag*. Splitting a triangle changes neither
-the facets nor their sag, so a subdivided copy is judged in the same way as its original.
+A *facet* is a connected set of coplanar triangles. An exporter puts its corners on the true surface, and between them a
+curved surface bulges away from it, by a distance that is called its *sag*. Splitting a triangle changes neither the
+facets nor their sag, so a subdivided copy is judged in the same way as its original.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import kernel
+from shapeseek.geometry.bvh import ABOVE, BAND_COLUMNS, BELOW, DOUBT, HIDDEN, IS_SLIVER
 from shapeseek.meshes.shape import Shape
 
-_FLAT = 2e-3  # radians; faces that meet at a smaller bend belong to one facet
 # A sharper bend is a real edge of the part, so that a hexagon or an octagon is not taken for a coarse circle.
-_SMOOTH = np.radians(40)
-_UNEVEN = 4  # a facet this many times as wide as its neighbour is a true plane, and does not approximate a curve
+SMOOTH = np.radians(39)
+_MOST_NOISE = 0.02  # radians; rounding never excuses a larger bend within a facet
+_UNEVEN = 4  # a facet this many times as wide as its neighbour is a true plane, which that neighbour only touches
+_MOST_CORNERS = 8  # a facet with more corners is a true plane, since so many points of a curved surface lie in none
+_GIVE = 2.0  # an arc's facet turns by twice its bend against a plane that the arc touches
+_LONE_ARC = np.radians(30)  # exporters draw an arc that turns by less than this with a single facet
+_GENEROSITY = 3  # the give, and adding up the bends on all sides, make a band about this many times as high as the sag
+_REGULAR_DOUBT = 0.25  # the share of a regular facet's band by which its other side is in doubt
+# The normal of a triangle says little if all its edges are this many times its height, or rounding tilts it this much.
+_SLIVER, _BLURRED = 4, 0.2
+_FEW_LOOSE_ENDS, _LOOSE_ENDS = 4, 0.015  # an export has at most this number plus this share of its corners
+_OPEN, _BRANCHED = -1, -2  # in the place of a neighbour: the edge has no other face, or it has several
 
 
 @dataclass(frozen=True)
 class Facets:
-    """What `facets_of` finds in a mesh of V vertices and F faces. `count` is the number of its facets."""
+    """What `facets_of` finds in a mesh of V vertices and F faces. `count` is the number of its facets.
+
+    The `bands` say for each face where the true surface may lie, in the columns that `geometry.bvh` names. `aside` is
+    how far any face may end from where its true face ends, because a curved rim is drawn with chords.
+    """
 
     count: int
-    sag: Array  # (F,): the sag of the facet that each face belongs to
-    is_corner: Array  # bool (V,): whether three or more facets meet there. Exporters put these on the true surface.
-    sharp_edges: Array  # (2, E): the vertex numbers of the two ends of each edge that bends by 40° or more
-    euler: int | None  # the Euler characteristic, or None unless the mesh is watertight. Each through hole takes 2 off.
+    facet_of: Array  # (F,): the number of each face's facet
+    sag: Array  # (F,): about how far the true surface lies from each face. The bands allow for more.
+    bands: Array  # (F, BAND_COLUMNS)
+    aside: float
+    is_corner: Array  # bool (V,): whether three facets meet there, or two at the rim of a sheet
+    neighbours: Array  # (F, 3): the face beyond the edge from each corner to the next. It is negative if there is none.
+    bends: Array  # (F, 3): the angle between the two faces at each of those edges, or π/2 if there are not two
+    curving: float  # the sum of the squared bends between curved facets
+
+    @property
+    def heights(self) -> Array:
+        """(F,): the most that each band reaches from its face, on either side."""
+        return self.bands[:, ABOVE:IS_SLIVER].max(axis=1)
+
+    @property
+    def is_sharp(self) -> Array:
+        """bool (F, 3): which edges are real edges of the part."""
+        return self.bends >= SMOOTH
+
+    @property
+    def is_open(self) -> Array:
+        """bool (F, 3): which edges have only one face."""
+        return self.neighbours == _OPEN
+
+    @property
+    def is_watertight(self) -> bool:
+        """Whether every edge has exactly two faces."""
+        return bool(len(self.neighbours) and self.neighbours.min() >= 0)
 
 
-def facets_of(shape: Shape) -> Facets:
-    """Find a clean mesh's facets and estimate their sag. A point cloud has none, and all its points are corners."""
-    vertex_count, face_count = len(shape.vertices), len(shape.faces)
-    if shape.is_cloud:
-        return Facets(0, np.zeros(0), np.ones(vertex_count, bool), np.zeros((2, 0), np.int64), None)
-    ends, faces, bends = _joints(shape)
-    flat = faces[:, bends < _FLAT]
-    count, facet_of = connected_components(sparse.coo_array((np.ones(flat.shape[1]), flat), (face_count,) * 2), False)
-    facet_of = facet_of.astype(np.int64)
-    lengths = np.linalg.norm(np.subtract(*shape.vertices[ends]), axis=1)
-    sag = _sag(facet_of[faces], lengths, bends, np.bincount(facet_of, shape.areas))
-    meetings = sparse.csr_array((np.ones(3 * face_count), (shape.faces.ravel(), np.repeat(facet_of, 3))))
-    euler = vertex_count - face_count // 2 if 2 * len(bends) == 3 * face_count else None
-    return Facets(count, sag[facet_of], np.diff(meetings.indptr) >= 3, ends[:, bends >= _SMOOTH], euler)
+def facets_of(shape: Shape, rounding: float) -> Facets:
+    """Find a clean mesh's facets and estimate their sag. Each vertex may be off by the distance `rounding`.
 
-
-def _joints(shape: Shape) -> tuple[Array, Array, Array]:
-    """For the E edges at which faces meet: their ends (2, E), their faces (2, E) and their bends (E,) in radians."""
-    start, end = shape.faces.ravel(), np.roll(shape.faces, -1, axis=1).ravel()
-    keys = np.minimum(start, end) * len(shape.vertices) + np.maximum(start, end)
-    order = np.argsort(keys)
-    shared = np.flatnonzero(np.diff(keys[order]) == 0)
-    halves = np.array([order[shared], order[shared + 1]])
-    faces, ends = halves // 3, np.array([start[halves[0]], end[halves[0]]])
-    cosines = np.einsum("ij,ij->i", *shape.area_vectors[faces]) / np.prod(shape.areas[faces], axis=0)
-    return ends, faces, np.arccos(np.clip(np.where(start[halves[1]] == ends[0], -cosines, cosines), -1, 1))
-
-
-def _sag(facets: Array, lengths: Array, bends: Array, areas: Array) -> Array:
-    """Estimate each facet's sag from its width and from the angles at which it meets its neighbours.
-
-    If chords of length h approximate an arc, and turn by θ from each to the next, then each lies up to hθ/8 from the
-    arc. `facets` (2, E), `lengths` and `bends` describe the edges, and `areas` has an entry for each facet.
+    A point cloud has no facets. It gets an empty band for each point, and all its points are corners.
     """
-    count, apart = len(areas), facets[0] != facets[1]
-    keys, border = np.unique(facets[:, apart].min(axis=0) * count + facets[:, apart].max(axis=0), return_inverse=True)
-    if len(keys) == 0:
-        return np.zeros(count)
-    pairs, length = np.array(np.divmod(keys, count)), np.bincount(border, lengths[apart])
-    bend = np.bincount(border, (lengths * bends)[apart]) / length
-    is_triangle = np.bincount(pairs.ravel(), minlength=count) <= 3
-    widths = (areas * (1 + is_triangle))[pairs] / length
-    is_curved = (bend < _SMOOTH) & (widths < _UNEVEN * widths[::-1])
-    sags, sides = (widths * bend / 8)[is_curved], pairs[is_curved]
-    is_sharp = np.broadcast_to(bend >= _SMOOTH, pairs.shape)
-    total = np.minimum(np.bincount(sides, sags, count) / (2 - is_triangle), 3 * _largest(sides, sags, count))
-    # A facet of a cone is farthest from the true surface at its wide end, so the length of the rim there sets its sag.
-    rim = _largest(pairs[is_sharp], np.broadcast_to(length, pairs.shape)[is_sharp], count)
-    total *= np.where(is_triangle, 1, np.clip(rim / (_largest(sides, widths[is_curved], count) + 1e-12), 1, 1.5) ** 2)
-    # A facet with only one shallow bend meets a real edge of the part there, and does not approximate a curve.
-    return total * (np.bincount(pairs[:, bend < _SMOOTH].ravel(), minlength=count) >= 2)
+    vertices, faces = shape.vertices, np.ascontiguousarray(shape.faces)
+    bands = np.zeros((len(faces) or len(vertices), BAND_COLUMNS))
+    if shape.is_cloud:
+        bands[:, IS_SLIVER], empty = 1, np.zeros((0, 3))
+        return Facets(0, faces[:, 0], empty[:, 0], bands, 0.0, np.ones(len(vertices), bool), faces, empty, 0.0)
+    ends = np.array([faces.ravel(), np.roll(faces, -1, axis=1).ravel()])
+    keys, normals = (
+        ends.min(axis=0) * len(vertices) + ends.max(axis=0),
+        shape.area_vectors / (shape.areas[:, None] + 1e-300),
+    )
+    neighbours, bends = _joints(ends[0], keys, np.argsort(keys), normals)
+    lengths = np.linalg.norm(vertices[ends[0]] - vertices[ends[1]], axis=1).reshape(-1, 3)
+    heights = 2 * shape.areas / lengths.max(axis=1)
+    mesh = _Mesh(vertices, faces, normals, 2 * rounding / (heights + 1e-300), neighbours, bends)
+    facet_of, members, starts = _grown(mesh, np.argsort(-heights, kind="stable"))
+    seeds, rims = members[starts[:-1]], ends[:, neighbours.ravel() == _OPEN]
+    is_corner = _corners(faces, members, starts, rims[0], len(vertices))
+    sags, spans, is_irregular, evident, curving = _sags(mesh, facet_of, members, starts, is_corner)
+    # An exporter keeps all its facets within one limit, so a far larger estimate comes from a shallow real edge.
+    sags, hidden = np.minimum(sags, 2 * evident), np.minimum(spans * _LONE_ARC / 8, evident)
+    sag = sags.max(axis=1)
+    is_sliver = (np.diff(starts) == 1) & (lengths[seeds].min(axis=1) > _SLIVER * heights[seeds])
+    bands[:, :3], bands[:, IS_SLIVER] = normals[seeds][facet_of], (is_sliver | (mesh.noise[seeds] > _BLURRED))[facet_of]
+    aside = 0.0
+    if not _is_rough(mesh, ends, is_corner):
+        doubt = np.where(is_irregular, np.maximum(hidden, sag), _REGULAR_DOUBT * sag)
+        bands[:, [ABOVE, BELOW, HIDDEN, DOUBT]] = np.column_stack([sags, hidden, doubt])[facet_of]
+        _widen_slivers(bands, faces, sag[facet_of])
+        aside = max(2 * evident, _rim_sag(vertices, rims[0], rims[1], rounding))
+    return Facets(
+        len(seeds), facet_of, sag[facet_of] / _GENEROSITY, bands, aside, is_corner, neighbours, bends, curving
+    )
 
 
-def _largest(groups: Array, values: Array, count: int) -> Array:
-    largest = np.zeros(count)
-    np.maximum.at(largest, groups, values)
-    return largest
+class _Mesh(NamedTuple):
+    """What the kernels need to know. `noise` (F,) is the angle by which rounding can tilt each face."""
+
+    vertices: Array
+    faces: Array
+    normals: Array
+    noise: Array
+    neighbours: Array
+    bends: Array
+
+
+def _is_rough(mesh: _Mesh, ends: Array, is_corner: Array) -> bool:
+    """Whether many of the mesh's sharp edges end nowhere, as those of a decimated or a coarsely sculpted mesh do.
+
+    The edges of a part run in loops and meet at corners. A mesh that lacks this order is no export of a smooth surface,
+    and nothing can be said about such a surface, so the mesh stands for itself.
+    """
+    is_sharp = (mesh.bends >= SMOOTH).ravel()
+    halves = np.bincount(ends[:, is_sharp].ravel(), minlength=len(is_corner))
+    halves[ends[:, mesh.neighbours.ravel() < 0]] = 0
+    return bool((halves == 2).sum() > _FEW_LOOSE_ENDS + _LOOSE_ENDS * is_corner.sum())
+
+
+def _widen_slivers(bands: Array, faces: Array, heights: Array) -> None:
+    """A sliver's normal says little, so let its band reach as far as those of its neighbours, and to both sides."""
+    rows, near = np.flatnonzero(bands[:, IS_SLIVER]), np.zeros(faces.max() + 1)
+    if len(rows):
+        np.maximum.at(near, faces.ravel(), np.repeat(heights, 3))
+        bands[rows, ABOVE] = bands[rows, BELOW] = near[faces[rows]].max(axis=1)
+
+
+def _rim_sag(vertices: Array, start: Array, end: Array, rounding: float) -> float:
+    """The largest sag of the curved rims of a sheet, from the edges that have only one face."""
+    here, there = np.concatenate([start, end]), np.concatenate([end, start])
+    order = np.argsort(here, kind="stable")
+    order = order[np.bincount(here)[here[order]] == 2]
+    arms = (vertices[there[order]] - vertices[here[order]]).reshape(-1, 2, 3)
+    lengths = np.linalg.norm(arms, axis=2)
+    turns = np.arccos(np.clip(-np.einsum("ij,ij->i", arms[:, 0], arms[:, 1]) / lengths.prod(axis=1), -1, 1))
+    short, long = np.sort(lengths, axis=1).T
+    is_curved = (turns < SMOOTH) & (turns * short > 4 * rounding)
+    return float(_GIVE * (np.where(long < _UNEVEN * short, long, short) * turns / 8)[is_curved].max(initial=0))
+
+
+@kernel
+def _joints(start: Array, keys: Array, order: Array, normals: Array) -> tuple[Array, Array]:
+    """`Facets.neighbours` and `Facets.bends`, from each half-edge's first vertex, its edge's key, and their order."""
+    neighbours, bends = np.full((len(normals), 3), _OPEN), np.full((len(normals), 3), np.pi / 2)
+    begin = 0
+    while begin < len(order):
+        stop = begin + 1
+        while stop < len(order) and keys[order[stop]] == keys[order[begin]]:
+            stop += 1
+        if stop - begin == 2:
+            one, two = order[begin], order[begin + 1]
+            cosine = _dot(normals, one // 3, two // 3) * (-1 if start[one] == start[two] else 1)
+            neighbours[one // 3, one % 3], neighbours[two // 3, two % 3] = two // 3, one // 3
+            bends[one // 3, one % 3] = bends[two // 3, two % 3] = np.arccos(min(max(cosine, -1.0), 1.0))
+        elif stop - begin > 2:
+            for at in range(begin, stop):
+                neighbours[order[at] // 3, order[at] % 3] = _BRANCHED
+        begin = stop
+    return neighbours, bends
+
+
+@kernel
+def _dot(vectors: Array, one: int, two: int) -> float:
+    return vectors[one, 0] * vectors[two, 0] + vectors[one, 1] * vectors[two, 1] + vectors[one, 2] * vectors[two, 2]
+
+
+@kernel
+def _grown(mesh: _Mesh, order: Array) -> tuple[Array, Array, Array]:
+    """Grow a facet from each face in `order` that is in none yet, over the faces that are parallel to that first one.
+
+    Returns each face's facet, the faces sorted by their facets, and where each facet starts among those, followed by F.
+    """
+    _, _, normals, noise, neighbours, bends = mesh
+    facet_of, members, starts = np.full(len(order), -1), np.empty_like(order), np.zeros(len(order) + 1, np.int64)
+    count = filled = 0
+    for seed in order:
+        if facet_of[seed] >= 0:
+            continue
+        facet_of[seed], members[filled], done = count, seed, filled
+        filled += 1
+        while done < filled:
+            for side in range(3):
+                other = neighbours[members[done], side]
+                if other >= 0 and facet_of[other] < 0 and bends[members[done], side] < SMOOTH:
+                    angle = min(noise[seed] + noise[other], _MOST_NOISE)
+                    if abs(_dot(normals, seed, other)) > 1 - angle**2 / 2:
+                        facet_of[other], members[filled] = count, other
+                        filled += 1
+            done += 1
+        count += 1
+        starts[count] = filled
+    return facet_of, members, starts[: count + 1]
+
+
+@kernel
+def _corners(faces: Array, members: Array, starts: Array, on_rims: Array, vertex_count: int) -> Array:
+    meetings, last = np.zeros(vertex_count, np.int64), np.full(vertex_count, -1)
+    for vertex in on_rims:
+        meetings[vertex] = 1
+    for facet in range(len(starts) - 1):
+        for at in range(starts[facet], starts[facet + 1]):
+            for side in range(3):
+                vertex = faces[members[at], side]
+                meetings[vertex] += last[vertex] != facet
+                last[vertex] = facet
+    return meetings >= 3
+
+
+@kernel
+def _sags(
+    mesh: _Mesh, facet_of: Array, members: Array, starts: Array, is_corner: Array
+) -> tuple[Array, Array, Array, float, float]:
+    """Estimate generously how far the true surface lies above and below each of n facets (n, 2).
+
+    If chords of length w approximate an arc, and turn by θ from each to the next, then each lies up to wθ/8 from the
+    arc. Every gentle bend against a neighbour adds that much, where w is the facet's width across their border. It adds
+    it above the facet if the neighbour falls away, and below if it rises.
+
+    The other results are the span (n,) of each facet that may hide more sag than that, which facets (n,) are too
+    irregular for the estimate to be sure, the largest sag of those that are clearly curved, and `Facets.curving`.
+    """
+    vertices, faces, normals, noise, neighbours, bends = mesh
+    count, evident, curving = len(starts) - 1, 0.0, 0.0
+    sags, spans, is_irregular, met = (
+        np.zeros((count, 2)),
+        np.zeros(count),
+        np.zeros(count, np.bool_),
+        np.full(count, -1),
+    )
+    outlines, sizes = _outlines(faces, members, starts, is_corner)
+    for facet in np.flatnonzero(sizes <= _MOST_CORNERS):
+        seed, outline = members[starts[facet]], outlines[facet, : sizes[facet]]
+        largest, runner_up, gentle, narrow = 0.0, 0.0, 0, 0
+        for edge in range(3 * starts[facet], 3 * starts[facet + 1]):
+            face, side = members[edge // 3], edge % 3
+            other, bend = neighbours[face, side], bends[face, side]
+            if bend >= SMOOTH or facet_of[other] == facet or met[facet_of[other]] == facet:
+                continue
+            beyond, first, second = facet_of[other], faces[face, side], faces[face, (side + 1) % 3]
+            met[beyond], gentle = facet, gentle + 1
+            own = _width(vertices, outline, first, second)
+            theirs = _width(vertices, outlines[beyond, : min(sizes[beyond], _MOST_CORNERS)], first, second)
+            theirs = max(theirs, _width(vertices, faces[other], first, second))
+            if own >= _UNEVEN * theirs:
+                narrow += 1
+            elif bend > noise[seed] + noise[other]:
+                tip, rise, sag = faces[other].sum() - first - second, 0.0, _GIVE * own * bend / 8
+                for axis in range(3):
+                    rise += (vertices[tip, axis] - vertices[first, axis]) * normals[seed, axis]
+                sags[facet, int(rise > 0)] += sag
+                if theirs < _UNEVEN * own:
+                    curving += bend**2
+                    largest, runner_up = max(largest, sag), max(runner_up, min(largest, sag))
+        # One gentle bend may be a real edge of the part. A second shows a curve, as does the use of triangles.
+        is_triangle, is_saddle = sizes[facet] <= 3, sags[facet].min() > 0.1 * sags[facet].max()
+        evident = max(evident, largest if is_triangle and gentle >= 2 else runner_up)
+        is_irregular[facet] = is_saddle or 0 < narrow < gentle or (is_triangle and gentle > 0)
+        if is_irregular[facet] or runner_up == 0:
+            for one in outline:
+                for two in outline:
+                    spans[facet] = max(spans[facet], _distance(vertices, one, two))
+    return sags, spans, is_irregular, evident, curving
+
+
+@kernel
+def _outlines(faces: Array, members: Array, starts: Array, is_corner: Array) -> tuple[Array, Array]:
+    """The first few corners of each facet, and how many it has. A single triangle's vertices always count."""
+    outlines, sizes = np.zeros((len(starts) - 1, _MOST_CORNERS), np.int64), np.zeros(len(starts) - 1, np.int64)
+    last = np.full(len(is_corner), -1)
+    for facet in range(len(sizes)):
+        for at in range(starts[facet], starts[facet + 1]):
+            for side in range(3):
+                vertex = faces[members[at], side]
+                if last[vertex] != facet and (is_corner[vertex] or starts[facet + 1] - starts[facet] == 1):
+                    if sizes[facet] < _MOST_CORNERS:
+                        outlines[facet, sizes[facet]] = vertex
+                    last[vertex] = facet
+                    sizes[facet] += 1
+    return outlines, sizes
+
+
+@kernel
+def _distance(vertices: Array, one: int, two: int) -> float:
+    total = 0.0
+    for axis in range(3):
+        total += (vertices[one, axis] - vertices[two, axis]) ** 2
+    return np.sqrt(total)
+
+
+@kernel
+def _width(vertices: Array, outline: Array, first: int, second: int) -> float:
+    """The largest distance of the vertices in `outline` from the line through the vertices `first` and `second`."""
+    length, largest = _distance(vertices, first, second), 0.0
+    for vertex in outline:
+        along = 0.0
+        for axis in range(3):
+            along += (vertices[vertex, axis] - vertices[first, axis]) * (vertices[second, axis] - vertices[first, axis])
+        largest = max(largest, _distance(vertices, first, vertex) ** 2 - (along / length) ** 2)
+    return np.sqrt(largest)

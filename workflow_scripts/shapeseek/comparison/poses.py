@@ -26,7 +26,7 @@ def rotations_from_vertices(moving: Surface, fixed: Surface, mirrored: bool, tol
     onto a pair of the other surface's vertices that has, within the tolerance, the same distances from the centre and
     from each other. If `mirrored`, every candidate includes a reflection.
     """
-    if len(moving.vertices) > len(fixed.vertices):
+    if len(moving.shape.vertices) > len(fixed.shape.vertices):
         return rotations_from_vertices(fixed, moving, mirrored, tolerance).transpose(0, 2, 1)
     order = np.argsort(fixed.radii)
     low, high = (np.searchsorted(fixed.radii[order], moving.radii + side * tolerance) for side in (-1, 1))
@@ -37,11 +37,13 @@ def rotations_from_vertices(moving: Surface, fixed: Surface, mirrored: bool, tol
         return int(np.where(leverage >= 0.3 * leverage.max(), high - low - leverage / (1 + leverage), np.inf).argmin())
 
     first = rarest(moving.radii)
-    second = rarest(np.linalg.norm(np.cross(moving.vertices, moving.vertices[first]), axis=1))
-    own, pairs = moving.vertices[[first, second]], []
-    others = fixed.vertices[order[low[second] : high[second]]]
+    second = rarest(np.linalg.norm(np.cross(moving.shape.vertices, moving.shape.vertices[first]), axis=1))
+    own, pairs = moving.shape.vertices[[first, second]], []
+    others = fixed.shape.vertices[order[low[second] : high[second]]]
     rows = order[low[first] : high[first]]
-    for point in fixed.vertices[rows[np.argsort(np.abs(fixed.radii[rows] - moving.radii[first]))[:_MOST_ANCHORED]]]:
+    for point in fixed.shape.vertices[
+        rows[np.argsort(np.abs(fixed.radii[rows] - moving.radii[first]))[:_MOST_ANCHORED]]
+    ]:
         errors = np.abs(np.linalg.norm(others - point, axis=1) - np.linalg.norm(own[0] - own[1]))
         errors += np.abs(np.linalg.norm(others, axis=1) - moving.radii[second])
         pairs += [(errors[at], point, others[at]) for at in np.argsort(errors)[:4] if errors[at] <= 2 * tolerance]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from shapeseek.core.arrays import Array
 
 SAME = "same shape"  # the relation of a copy that is neither scaled, mirrored nor decimated
+DIFFERENT = "different"  # that of a near miss, which is no copy
 
 
 @dataclass(frozen=True, eq=False)

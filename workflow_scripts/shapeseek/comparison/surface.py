@@ -5,89 +5,80 @@ from functools import cached_property
 import numpy as np
 
 from shapeseek.comparison.facets import Facets, facets_of
+from shapeseek.comparison.gauges import gauge_of
+from shapeseek.comparison.probes import Probes, area_probes, centre_probes, vertex_probes
+from shapeseek.comparison.rounding import rounding_error
 from shapeseek.core.arrays import Array
-from shapeseek.geometry.bvh import Bvh, build_bvh, nearest
-from shapeseek.geometry.moments import moments
-from shapeseek.meshes.sampling import surface_points
+from shapeseek.geometry.bvh import Bvh, build_bvh
+from shapeseek.geometry.moments import Moments, moments
 from shapeseek.meshes.shape import Shape
 
-# The largest sag that is allowed, as a fraction of the reach. It is the sag of a circle drawn with eleven sides.
-_MOST_SAG = 0.04
-_SAMPLES, _SPARSE_SAMPLES = 8192, 256
+# A file may have been converted from one with six digits, or moved since it was rounded, and then its numbers no longer
+# show that. So every vertex may be off by this share of the diameter.
+_UNSEEN_ROUNDING = 5e-6
+_MOST_SAG = 0.02  # of the diameter
+_SHEET_SAMPLES, _SAMPLES, _OUTLINE_POINTS = 8192, 256, 4096
 
 
 class Surface:
-    """A normalised shape, with the search tree and the sets of points that comparisons need, each made on first use.
+    """A shape with the facets, the search tree and the sets of points that comparisons need, each made on first use.
 
-    `shape` is the normalised shape, and `vertices` (V, 3) are its vertices. `radii` (V,) are their distances from the
-    centre, and `reach` is the largest of those. `spreads` (3,) are the standard deviations along the principal axes.
+    `original` is the shape as it was read. Everything else is in the frame of `shape`, its normalised copy.
     """
 
     def __init__(self, shape: Shape) -> None:
-        self.original, self.moments = shape, (found := moments(shape))
-        self.shape, self.spreads = found.normalised(shape), found.proportions[:3]
-        self.vertices = self.shape.vertices
-        self.radii = np.sqrt(np.einsum("ij,ij->i", self.vertices, self.vertices))
-        self.reach = float(self.radii.max())
+        self.original = shape
 
     @cached_property
-    def corners(self) -> Array:
-        """(n, 3): the vertices at which three or more facets meet, or all points of a cloud."""
-        return self.vertices[self.facets.is_corner]
+    def moments(self) -> Moments:
+        """The moments of the original, which define the normalised frame."""
+        return moments(self.original)
 
     @cached_property
-    def tree(self) -> Bvh:
-        """The bounding volume hierarchy of the faces, with their sag as its slack, or that of a cloud's points."""
-        if self.shape.is_cloud:
-            return build_bvh(np.repeat(self.vertices[:, None], 3, axis=1), np.zeros(len(self.vertices)))
-        return build_bvh(self.vertices[self.shape.faces], self.sag)
+    def shape(self) -> Shape:
+        """The normalised shape."""
+        return self.moments.normalised(self.original)
 
     @cached_property
-    def normals(self) -> Array:
-        """(F, 3): the unit normals of the triangles, in the tree's order. They are zero for a cloud."""
-        a, b, c = self.tree.corners.transpose(1, 0, 2)
-        vectors = np.cross(b - a, c - a)
-        return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-300)
+    def to_file(self) -> Array:
+        """(4, 4): the transform that takes column vectors from the normalised frame to the file's coordinates."""
+        transform = np.eye(4)
+        transform[:3, :3], transform[:3, 3] = self.moments.axes * self.moments.radius, self.moments.centre
+        return transform
+
+    @property
+    def spreads(self) -> Array:
+        """(3,): the standard deviations along the principal axes."""
+        return self.moments.proportions[:3]
 
     @cached_property
-    def sparse_samples(self) -> Array:
-        """(n, 3): up to 256 points, spread evenly over the shape and in random order, for quick estimates of a fit."""
-        some = self.vertices if self.shape.is_cloud else surface_points(self.shape, _SPARSE_SAMPLES)[0]
-        return some[np.random.default_rng(0).permutation(len(some))[:_SPARSE_SAMPLES]]
+    def radii(self) -> Array:
+        """(V,): the distance of each vertex from the centre."""
+        return np.sqrt(np.einsum("ij,ij->i", self.shape.vertices, self.shape.vertices))
+
+    @property
+    def diameter(self) -> float:
+        """Twice the distance of the farthest vertex from the centre."""
+        return float(2 * np.exp(self.moments.proportions[5]))
 
     @cached_property
-    def landmarks(self) -> Array:
-        """(n, 3): points that lie on the true surface, whatever the tessellation, for refining an alignment.
-
-        They are sample points on faces without sag, and up to 192 corners. Corners are dense on small features, so
-        those get weight in the fit.
-        """
-        some = self.corners if len(self.corners) else self.vertices
-        is_plane = self.tree.slack[nearest(self.sparse_samples[:128], self.tree)[1]] == 0
-        return np.vstack([self.sparse_samples[:128][is_plane], np.random.default_rng(0).permutation(some)[:192]])
+    def rounding(self) -> float:
+        """How far the rounding of the file's numbers may have moved a vertex."""
+        return self._seen_rounding + _UNSEEN_ROUNDING * self.diameter
 
     @cached_property
-    def samples(self) -> Array:
-        """(n, 3): the points other than corners that a full comparison checks. A cloud has none.
-
-        They include the remaining vertices and the centre of every face, however small. The last 8,192 are spread
-        evenly over the surface.
-        """
-        if self.shape.is_cloud:
-            return self.vertices[:0]
-        others = self.vertices[~self.facets.is_corner]
-        centres = sum(self.shape.corners()) / 3
-        return np.vstack([self.sparse_samples, others, centres, surface_points(self.shape, _SAMPLES)[0]])
+    def _seen_rounding(self) -> float:
+        return rounding_error(self.original) / self.moments.radius
 
     @cached_property
     def facets(self) -> Facets:
-        """The flat facets of the normalised shape."""
-        return facets_of(self.shape)
+        """The flat facets, and their sag."""
+        return facets_of(self.shape, self._seen_rounding + _UNSEEN_ROUNDING / 20 * self.diameter)
 
     @cached_property
     def sag(self) -> Array:
-        """(F,): how far each face may lie from the true surface, capped at 4% of the reach."""
-        return np.minimum(self.facets.sag, _MOST_SAG * self.reach)
+        """(F,): about how far the true surface lies from each face, capped at 2% of the diameter."""
+        return np.minimum(self.facets.sag, _MOST_SAG * self.diameter)
 
     @cached_property
     def mean_sag(self) -> float:
@@ -95,19 +86,62 @@ class Surface:
         return 0.0 if self.shape.is_cloud else float(self.sag @ self.shape.areas / self.shape.areas.sum())
 
     @cached_property
+    def gauge(self) -> Array:
+        """A few lengths with bounds on their errors. See `comparison.gauges`."""
+        return gauge_of(self)
+
+    @cached_property
+    def tree(self) -> Bvh:
+        """The bounding volume hierarchy of the faces, or that of a cloud's points."""
+        if self.shape.is_cloud:
+            return build_bvh(np.repeat(self.shape.vertices[:, None], 3, axis=1))
+        return build_bvh(self.shape.vertices[self.shape.faces], self.facets.heights)
+
+    @cached_property
+    def bands(self) -> Array:
+        """(F, 8): the bands of the faces, in the order of the tree."""
+        return self.facets.bands[self.tree.order]
+
+    @cached_property
+    def vertex_probes(self) -> Probes:
+        """Every vertex, once for each true face that it belongs to."""
+        return vertex_probes(self.shape, self.facets)
+
+    @cached_property
+    def samples(self) -> Probes:
+        """Up to 256 probes, spread evenly over the shape and in random order, for quick estimates of a fit."""
+        return (self.vertex_probes if self.shape.is_cloud else area_probes(self.shape, _SAMPLES)).some(_SAMPLES)
+
+    @cached_property
+    def landmarks(self) -> Probes:
+        """The few probes with which an alignment starts. Vertices are dense on small features, so those count too."""
+        return self.samples.at(slice(40)).joined(self.vertex_probes.some(56))
+
+    @cached_property
+    def probes(self) -> Probes:
+        """All that a full comparison checks: the vertices, the centres of the faces, and points all over the surface.
+
+        A hole in a solid shows by its wall. A hole in a sheet has none, so a mesh that is open gets many more points.
+        """
+        if self.shape.is_cloud:
+            return self.vertex_probes
+        spread = self.samples if self.facets.is_watertight else area_probes(self.shape, _SHEET_SAMPLES)
+        probes = self.vertex_probes.joined(centre_probes(self.shape)).joined(spread).excused(slice(None))
+        return probes.at(np.argsort(np.argsort(self.tree.order)[probes.faces], kind="stable"))  # neighbours in a row
+
+    @cached_property
     def outline(self) -> Array:
         """(n, 3): points along the sharp edges, because those show a part's holes and slots best.
 
         A shape without sharp edges gives points all over its surface instead.
         """
-        first, second = self.vertices[self.facets.sharp_edges]
-        if len(first) == 0:
-            return self.vertices if self.shape.is_cloud else self.samples[-_SAMPLES:]
+        if self.shape.is_cloud:
+            return self.shape.vertices
+        faces, sides = np.nonzero(self.facets.is_sharp)
+        if len(faces) == 0:
+            return area_probes(self.shape, _OUTLINE_POINTS).points
+        first, second = (self.shape.vertices[self.shape.faces[faces, (sides + step) % 3]] for step in (0, 1))
         totals = np.cumsum(lengths := np.linalg.norm(second - first, axis=1))
-        places = (np.arange(_SAMPLES) + 0.5) / _SAMPLES * totals[-1]
+        places = (np.arange(_OUTLINE_POINTS) + 0.5) / _OUTLINE_POINTS * totals[-1]
         edges = np.searchsorted(totals, places)
         return first[edges] + (second - first)[edges] * ((totals[edges] - places) / lengths[edges])[:, None]
-
-    def has_tessellation_of(self, other: "Surface") -> bool:
-        """Whether both have the same number of facets to within 2%, since rounding may split or join a few."""
-        return abs(self.facets.count - other.facets.count) <= 0.02 * self.facets.count

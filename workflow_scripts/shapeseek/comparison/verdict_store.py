@@ -13,7 +13,7 @@ from shapeseek.comparison.relations import Verdict
 from shapeseek.core.arrays import Array
 
 VERDICTS = "verdicts.sqlite"  # the file's name in an index
-_VERSION = 1  # raise it when the comparison, or the reading of a file, could give another answer for the same contents
+_VERSION = 2  # raise it when the comparison, or the reading of a file, could give another answer for the same contents
 _COMMIT_SECONDS = 2
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS findings (
@@ -49,9 +49,14 @@ class Finding(NamedTuple):
             return cls("", np.zeros(0))
         return cls(verdict.relation, np.array([verdict.scale, verdict.deviation, *verdict.transform.ravel()]))
 
+    @property
+    def is_yes(self) -> bool:
+        """Whether the answer is anything but "no"."""
+        return len(self.numbers) > 0
+
     def verdict(self) -> Verdict | None:
         """The reverse of `of`."""
-        if len(self.numbers) == 0:
+        if not self.is_yes:
             return None
         return Verdict(self.words, self.numbers[2:].reshape(4, 4), float(self.numbers[0]), float(self.numbers[1]))
 

@@ -1,7 +1,7 @@
 """Exact distances from points to triangles, through a bounding volume hierarchy (BVH) of axis-aligned boxes.
 
-Each triangle has a *slack*: how far it may lie from the curved surface that it approximates. A point cloud is stored as
-triangles whose three corners coincide.
+A point cloud is stored as triangles whose three corners coincide. `misfits` measures distances not to the triangles
+themselves, but to the *bands* around them in which the curved surface that they approximate may lie.
 """
 
 from typing import NamedTuple
@@ -11,6 +11,15 @@ import numpy as np
 from shapeseek.core.arrays import Array
 from shapeseek.core.compiled import vector_kernel
 
+# The columns of a band, after the three of its unit normal. The true surface may lie up to ABOVE along the normal, and
+# up to BELOW against it. It may lie up to HIDDEN away on the side to which another mesh shows it to bulge. For a point
+# that is excused, it may lie up to DOUBT away on either side. IS_SLIVER is 1 if the normal is not to be trusted.
+ABOVE, BELOW, HIDDEN, DOUBT, IS_SLIVER, BAND_COLUMNS = 3, 4, 5, 6, 7, 8
+# The columns of a misfit, after the three of the unit direction in which it is measured. The point may move from LEAST
+# to MOST along that direction and fit, so it fits now if 0 lies between them. EXCESS is its distance from the band.
+LEAST, MOST, EXCESS = 3, 4, 5
+_FACING = np.cos(np.radians(50))  # two facets of one surface, at the same place, differ in direction by less than this
+_PARALLEL = np.cos(np.radians(17))  # the same for a facet that draws a whole arc alone
 _LEAF = 4
 _FAR = 1e30
 
@@ -22,90 +31,152 @@ class Bvh(NamedTuple):
     """
 
     corners: Array  # (F, 3, 3), in the tree's order
-    slack: Array  # (F,)
+    order: Array  # (F,): the number that each of those triangles had when the tree was built
+    slack: Array  # (F,): the height of each one's band
     boxes: Array  # (nodes, 7): the lowest corner, the highest, and the largest slack within
 
 
-def build_bvh(corners: Array, slack: Array) -> Bvh:
-    """Build the tree over triangles with these `corners` (F, 3, 3) and `slack` (F,). It reorders the triangles."""
+def build_bvh(corners: Array, slack: Array | None = None) -> Bvh:
+    """Build the tree over triangles with these `corners` (F, 3, 3). `slack` (F,) is the height of their bands."""
     leaves = 1 << max(0, (len(corners) - 1) // _LEAF).bit_length()
     order = _order(np.ascontiguousarray(corners.sum(axis=1).T), leaves)
-    corners, slack = corners[order], slack[order]
-    return Bvh(corners, slack, _boxes(corners, slack, leaves))
+    corners, slack = corners[order], np.zeros(len(order)) if slack is None else slack[order]
+    return Bvh(corners, order, slack, _boxes(corners, slack, leaves))
 
 
 @vector_kernel
 def nearest(points: Array, tree: Bvh) -> tuple[Array, Array]:
     """For `points` (n, 3), the nearest points (n, 3) on the triangles, and their triangles' tree indices (n,)."""
     feet, faces, stack = np.empty_like(points), np.empty(len(points), np.int64), np.empty(64, np.int64)
+    last = 0
     for i in range(len(points)):
-        faces[i] = _search(points[i], tree, -1.0, 0.0, stack)
-        feet[i, 0], feet[i, 1], feet[i, 2] = _foot(points[i], tree.corners, faces[i])
+        faces[i] = last = _nearest(points[i], tree, last, 0.0, stack)[0]
+        feet[i, 0], feet[i, 1], feet[i, 2] = _foot(points[i], tree.corners, last)
     return feet, faces
 
 
 @vector_kernel
-def first_outlier(
-    points: Array, placed: Array, own: Bvh, other: Bvh, tolerance: float, give: float, scale: float
-) -> int:
-    """The index of the first point of one surface that is too far from another surface, or -1 if there is none.
-
-    `points` (n, 3) are in the frame of their `own` surface, and `placed` (n, 3) are the same points in the frame of the
-    `other`. A point is near enough if it is within `tolerance` of a triangle of the other surface, plus `give` times
-    that triangle's slack.
-
-    `scale` is either 0 or the factor from the own surface's units to the other's. If it is not 0, a point that fails
-    gets a second try, with the tolerance widened by `give` times the slack of its own surface at that point.
-    """
-    stack, last = np.empty(64, np.int64), 0
+def farthest(points: Array, tree: Bvh, floor: float) -> float:
+    """The largest distance from any of the `points` (n, 3) to the triangles, or `floor` if that is larger."""
+    stack, last, largest = np.empty(64, np.int64), 0, floor**2
     for i in range(len(points)):
-        # The points come face by face, so the triangle that was found last is often near enough for this one too.
-        x, y, z = _foot(placed[i], other.corners, last)
-        if (x - placed[i, 0]) ** 2 + (y - placed[i, 1]) ** 2 + (z - placed[i, 2]) ** 2 <= tolerance**2:
-            continue
-        found = _search(placed[i], other, tolerance, give, stack)
-        if found >= 0:
-            last = found
-        else:
-            face = _search(points[i], own, 0.0, give, stack) if scale * give > 0 else -1
-            if face < 0 or _search(placed[i], other, tolerance + give * scale * own.slack[face], give, stack) < 0:
-                return i
-    return -1
+        last, square = _nearest(points[i], tree, last, largest, stack)
+        largest = max(largest, square)
+    return np.sqrt(largest)
 
 
 @vector_kernel
-def _search(point: Array, tree: Bvh, tolerance: float, give: float, stack: Array) -> int:
-    """The number of a triangle near the point, or -1. The sign of `tolerance` selects one of three searches.
+def misfits(
+    points: Array, own: Array, marks: Array, tree: Bvh, bands: Array, limits: tuple[float, float, float], most: int
+) -> Array:
+    """(n, 6): how each of the `points` (n, 3) of one mesh misses the bands of another.
 
-    If it is negative, the result is the nearest triangle. If it is positive, the result is any triangle that is within
-    `tolerance` plus `give` times its slack. If it is zero, the result is the triangle with the most slack among those
-    that are within `give` times their slack.
+    `own` (n, 8) are the bands of the points' own faces, in the other mesh's frame, and `bands` (F, 8) are the other's,
+    in the order of its `tree`. A point is held only against triangles that face its way. `marks` (n, 2) say whether it
+    lies on the true surface, so that its own band does not count, and whether it is excused.
+
+    `limits` are three distances. A band reaches beyond the edges of its triangle by the first. An excess below the
+    second is small enough that no better triangle is sought. No excess is larger than the third, and one that reaches
+    it has no direction. Once `most` points have more than a small excess, the rest are left with none.
     """
-    corners, slack, boxes = tree
-    leaves, best, found, top = len(boxes) // 2, _FAR if tolerance < 0 else 0.0, -1, 1
+    aside, small, largest = limits
+    corners, boxes = tree.corners, tree.boxes
+    leaves, found, stack, last = len(boxes) // 2, np.zeros((len(points), 6)), np.empty(64, np.int64), 0
+    for i in range(len(points)):
+        point, band, row = points[i], own[i], found[i]
+        mark = marks[i, 0], marks[i, 1]
+        reach = aside + (0.0 if mark[0] else max(band[ABOVE], band[BELOW], band[HIDDEN], band[DOUBT]))
+        row[EXCESS], stack[0], top = largest, 1, 1
+        # The points come face by face, so the triangle that was found last often suits this one too.
+        _hold_against(point, band, mark, corners, bands, last, aside, row)
+        while top and row[EXCESS] > small:
+            top -= 1
+            node = stack[top]
+            if _box_square(point, boxes, node) > (row[EXCESS] + reach + boxes[node, 6]) ** 2:
+                continue
+            if node < leaves:
+                top = _push_children(point, boxes, node, stack, top)
+                continue
+            for face in range((node - leaves) * len(bands) // leaves, (node - leaves + 1) * len(bands) // leaves):
+                if _hold_against(point, band, mark, corners, bands, face, aside, row):
+                    last = face
+        most -= row[EXCESS] > small
+        if most == 0:
+            break
+    return found
+
+
+@vector_kernel
+def _hold_against(
+    point: Array, own: Array, mark: tuple[bool, bool], corners: Array, bands: Array, face: int, aside: float, row: Array
+) -> bool:
+    """If the point misses this triangle's band by less than `row` says, write its misfit there and return True."""
+    nx, ny, nz = bands[face, 0], bands[face, 1], bands[face, 2]
+    cosine, is_sliver = own[0] * nx + own[1] * ny + own[2] * nz, own[IS_SLIVER] + bands[face, IS_SLIVER] > 0
+    if abs(cosine) < _FACING and not is_sliver:
+        return False
+    is_on_surface, is_excused = mark
+    doubt, own_doubt = bands[face, DOUBT] * is_excused, own[DOUBT] * is_excused
+    above, below = max(bands[face, ABOVE], doubt), max(bands[face, BELOW], doubt)
+    own_above, own_below = max(own[ABOVE], own_doubt), max(own[BELOW], own_doubt)
+    if cosine < 0:
+        own_above, own_below = own_below, own_above
+    high, low, own_high, own_low = above, below, own_above, own_below
+    if abs(cosine) > _PARALLEL or is_sliver:
+        high, low = max(high, bands[face, HIDDEN] * (own_above > 0)), max(low, bands[face, HIDDEN] * (own_below > 0))
+        own_high, own_low = max(own_high, own[HIDDEN] * (above > 0)), max(own_low, own[HIDDEN] * (below > 0))
+    if not is_on_surface:
+        high, low = high + own_low, low + own_high
+    x, y, z = _foot(point, corners, face)
+    x, y, z = point[0] - x, point[1] - y, point[2] - z
+    height = x * nx + y * ny + z * nz
+    x, y, z = x - height * nx, y - height * ny, z - height * nz
+    beside = np.sqrt(x * x + y * y + z * z)
+    off, beyond = max(height - high, -low - height, 0.0), max(beside - aside, 0.0)
+    excess = np.sqrt(off * off + beyond * beyond)
+    if excess >= row[EXCESS]:
+        return False
+    if beyond > off:
+        row[0], row[1], row[2], row[LEAST], row[MOST] = x / beside, y / beside, z / beside, -aside - beside, -beyond
+    else:
+        row[0], row[1], row[2], row[LEAST], row[MOST] = nx, ny, nz, -low - height, high - height
+    row[EXCESS] = excess
+    return True
+
+
+@vector_kernel
+def _nearest(point: Array, tree: Bvh, guess: int, enough: float, stack: Array) -> tuple[int, float]:
+    """The nearest triangle and its squared distance, or the first one found within the squared distance `enough`."""
+    corners, boxes = tree.corners, tree.boxes
+    leaves, found, best, top = len(boxes) // 2, guess, _square(point, corners, guess), 1
     stack[0] = 1
-    while top:
+    while top and best > enough:
         top -= 1
         node = stack[top]
-        if _box_square(point, boxes, node) > (best if tolerance < 0 else (tolerance + give * boxes[node, 6]) ** 2):
+        if _box_square(point, boxes, node) > best:
             continue
         if node < leaves:
-            second = _box_square(point, boxes, 2 * node + 1) < _box_square(point, boxes, 2 * node)
-            stack[top], stack[top + 1] = 2 * node + 1 - second, 2 * node + second
-            top += 2
+            top = _push_children(point, boxes, node, stack, top)
             continue
-        for face in range((node - leaves) * len(slack) // leaves, (node - leaves + 1) * len(slack) // leaves):
-            x, y, z = _foot(point, corners, face)
-            square = (x - point[0]) ** 2 + (y - point[1]) ** 2 + (z - point[2]) ** 2
-            if tolerance < 0:
-                if square < best:
-                    best, found = square, face
-            elif square <= (tolerance + give * slack[face]) ** 2:
-                if tolerance > 0:
-                    return face
-                if slack[face] > best:
-                    best, found = slack[face], face
-    return found
+        for face in range((node - leaves) * len(corners) // leaves, (node - leaves + 1) * len(corners) // leaves):
+            square = _square(point, corners, face)
+            if square < best:
+                best, found = square, face
+    return found, best
+
+
+@vector_kernel
+def _push_children(point: Array, boxes: Array, node: int, stack: Array, top: int) -> int:
+    """Put a node's children on the stack, with the nearer one on top, and return the stack's new height."""
+    second = _box_square(point, boxes, 2 * node + 1) < _box_square(point, boxes, 2 * node)
+    stack[top], stack[top + 1] = 2 * node + 1 - second, 2 * node + second
+    return top + 2
+
+
+@vector_kernel
+def _square(point: Array, corners: Array, face: int) -> float:
+    x, y, z = _foot(point, corners, face)
+    return (x - point[0]) ** 2 + (y - point[1]) ** 2 + (z - point[2]) ** 2
 
 
 @vector_kernel

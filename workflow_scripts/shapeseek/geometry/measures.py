@@ -75,15 +75,20 @@ def lengths(measures: Array) -> Array:
 
 
 def size_ratios(measures: Array, other: Array) -> Array:
-    """How many times as large as the record `other` each record's shape is, by their radii.
-
-    If either unit is unknown, equal numbers in the two files also count as an equal size: the ratio is taken both with
-    and without the units, and the one nearer to 1 is returned.
-    """
+    """How many times as large as the record `other` each record's shape is, by their radii and their units."""
     numbers = measures["radius"] / other["radius"]
-    lengths = numbers * scales(measures) / scales(other)
-    is_unknown = np.isnan(measures["unit"]) | np.isnan(other["unit"])
-    return np.where(is_unknown & (np.abs(np.log(numbers)) < np.abs(np.log(lengths))), numbers, lengths)
+    return numbers * unit_ratios(numbers, measures["unit"], other["unit"])
+
+
+def unit_ratios(numbers: Array | float, units: Array | float, other_units: Array | float) -> Array:
+    """The factors that turn ratios of sizes in the files' own `numbers` into ratios of real sizes.
+
+    An unknown unit is NaN. If either is unknown, equal numbers in the two files also count as an equal size: the factor
+    is 1 where that brings the sizes nearer than taking the unknown unit for the millimetre does.
+    """
+    factors = np.where(np.isnan(units), 1.0, units) / np.where(np.isnan(other_units), 1.0, other_units)
+    is_unknown = np.isnan(units) | np.isnan(other_units)
+    return np.where(is_unknown & (np.abs(np.log(numbers)) < np.abs(np.log(numbers * factors))), 1.0, factors)
 
 
 def is_same_mesh(measures: Array, other: Array) -> Array:

@@ -13,10 +13,11 @@ from shapeseek.index.searching import Index
 from shapeseek.storage.atomic import write_text
 
 if TYPE_CHECKING:
-    from shapeseek.duplicates.finding import Group
+    from shapeseek.duplicates.results import Group, Member, NearMiss
 
 STATIC = Path(__file__).parent / "static"
 _MOST_PICTURES = 24  # of one group of duplicates
+_MOST_NEAR_MISSES = 100
 
 
 def check_page_place(path: Path) -> None:
@@ -39,26 +40,41 @@ def write_query_page(path: Path, index: Index, answers: Sequence[Answer]) -> Non
     _write(path, "Similar shapes", f"{counted(len(index), 'shape')}, searched by {index.method}", sections)
 
 
-def write_duplicates_page(path: Path, groups: Sequence["Group"]) -> None:
-    """Write a page that shows the members of each group."""
+def write_duplicates_page(path: Path, groups: Sequence["Group"], misses: Sequence["NearMiss"] = ()) -> None:
+    """Write a page that shows the members of each group, then the near misses, and then what its words mean."""
+    from shapeseek.duplicates.results import IDENTICAL, KEEP, REDUNDANT
+    from shapeseek.duplicates.wording import NEAR_MISSES, glossary
+
     sections = []
     for number, group in enumerate(groups, 1):
-        cards, first = [], _picture(group.members[0].file)
+        cards, first = [], _picture(group.members[0])
         for at, item in enumerate(group.members):
-            is_first = item.relation in ("representative", "identical file")
-            picture = None if at >= _MOST_PICTURES else first if is_first else _picture(item.file)
-            grade = "query" if at == 0 else "same" if is_first or item.relation == "same shape" else "fair"
-            cards.append(_card(picture, item.path, grade, item.account, str(item.size)))
-        sections.append(_section(f"Group {number}: {counted(len(cards), 'file')}", "", cards))
-    _write(path, "Duplicates", counted(len(groups), "group"), sections)
+            picture = (
+                None if at >= _MOST_PICTURES else first if at == 0 or item.relation == IDENTICAL else _picture(item)
+            )
+            grade = {KEEP: "query", REDUNDANT: "same", None: "weak"}[item.advice]
+            notes = [item.account] * bool(item.advice)
+            cards.append(_card(picture, item.place, grade, item.advice or item.account, *notes, str(item.size)))
+        advice = f"Keep {group.keep}: {group.why}." if group.keep else f"There is nothing to delete: {group.why}."
+        sections.append(_section(f"Group {number}", "", cards, advice))
+    if misses:
+        shown = f" These are the nearest {_MOST_NEAR_MISSES}." * (len(misses) > _MOST_NEAR_MISSES)
+        sections.append(f"<h1>Near misses</h1><p>{_text(NEAR_MISSES + shown)}</p>\n")
+    for number, miss in enumerate(misses[:_MOST_NEAR_MISSES], 1):
+        cards = [_card(_picture(item), item.place, "fair", "near miss", str(item.size)) for item in miss.members]
+        sections.append(_section(f"Near miss {number}", "", cards, f"What differs: {', '.join(miss.differences)}."))
+    if words := glossary(groups):
+        lines = "".join(f"<p><b>{_text(word)}</b>: {_text(meaning)}</p>" for word, meaning in words.items())
+        sections.append(f"<section><h2>What the words mean</h2>{lines}</section>\n")
+    near = f"{len(misses):,} near miss{'es' * (len(misses) != 1)}"
+    _write(path, "Duplicates", f"{counted(len(groups), 'group')} and {near}. No file was changed.", sections)
 
 
-def _picture(file: Path) -> bytes | None:
+def _picture(member: "Member") -> bytes | None:
     from shapeseek.geometry.thumbnail import thumbnail
-    from shapeseek.meshes.reading import read_shape
 
     try:
-        return thumbnail(read_shape(file), "z")
+        return thumbnail(member.shape(), "z") if member.shape else None
     except FileError:
         return None
 
@@ -74,8 +90,8 @@ def _card(picture: bytes | None, name: str, grade: str, badge: str, *notes: str)
     return f'<div class="card">{image}<span class="badge {grade}">{_text(badge)}</span><b>{title}</b>{lines}</div>'
 
 
-def _section(title: str, remark: str, cards: Sequence[str]) -> str:
-    notice = f'<p class="notice">{_text(remark)}</p>' if remark else ""
+def _section(title: str, remark: str, cards: Sequence[str], lead: str = "") -> str:
+    notice = f'<p class="notice">{_text(remark)}</p>' if remark else f"<p>{_text(lead)}</p>" if lead else ""
     return f'<section><h2>{_text(title)}</h2>{notice}<div class="cards">{"".join(cards)}</div></section>\n'
 
 

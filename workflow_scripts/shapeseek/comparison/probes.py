@@ -1,0 +1,91 @@
+"""The points of a mesh that are held against another mesh."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shapeseek.comparison.facets import SMOOTH, Facets
+from shapeseek.core.arrays import Array
+from shapeseek.core.compiled import kernel
+from shapeseek.meshes.shape import Shape
+
+_SIDES = 4  # the most probes at one vertex
+_ONE_SIDE = np.cos(SMOOTH)
+
+
+class Probes(NamedTuple):
+    """Points of a shape, each with the face that it stands for. A cloud's points stand for themselves."""
+
+    points: Array  # (n, 3)
+    faces: Array  # (n,)
+    marks: Array  # bool (n, 2): whether it lies on the true surface, and whether it is excused. See `geometry.bvh`.
+
+    def at(self, rows: Array | slice) -> "Probes":
+        """Some of the probes."""
+        return Probes(self.points[rows], self.faces[rows], self.marks[rows])
+
+    def joined(self, other: "Probes") -> "Probes":
+        """These probes, followed by the other ones."""
+        return Probes(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
+
+    def excused(self, rows: Array | slice) -> "Probes":
+        """The same probes, of which these get the benefit of the doubt where a tessellation is irregular."""
+        marks = self.marks.copy()
+        marks[rows, 1] = True
+        return self._replace(marks=marks)
+
+    def some(self, count: int) -> "Probes":
+        """At most this many of the probes, in random order, but the same ones in every run."""
+        total = len(self.points)
+        return self.at(np.random.default_rng(0).choice(total, min(count, total), replace=False))
+
+
+def vertex_probes(shape: Shape, facets: Facets) -> Probes:
+    """Every vertex, once for each of the true faces that meet there, so that a box's corner tests three planes."""
+    if shape.is_cloud:
+        return Probes(shape.vertices, np.arange(len(shape.vertices)), np.zeros((len(shape.vertices), 2), bool))
+    order = np.argsort(-facets.sag, kind="stable")
+    faces, is_bent = _sides(
+        np.ascontiguousarray(shape.faces), order, facets.facet_of, facets.bands, len(shape.vertices)
+    )
+    vertices, slots = np.nonzero(faces >= 0)
+    is_on_surface = facets.is_corner[vertices] & is_bent[vertices, slots]
+    return Probes(shape.vertices[vertices], faces[vertices, slots], np.outer(is_on_surface, [True, False]))
+
+
+def centre_probes(shape: Shape) -> Probes:
+    """The centre of every face, however small."""
+    return Probes(sum(shape.corners()) / 3, np.arange(len(shape.faces)), np.zeros((len(shape.faces), 2), bool))
+
+
+def area_probes(shape: Shape, count: int) -> Probes:
+    """Points that are spread evenly over a mesh, in the order of their faces."""
+    ends, random = np.cumsum(shape.areas), np.random.default_rng(0)
+    places = (np.arange(count) + random.random(count)) / count * ends[-1]
+    faces = np.minimum(np.searchsorted(ends, places), len(ends) - 1)
+    points = np.einsum("ij,ijk->ik", random.dirichlet(np.ones(3), count), shape.vertices[shape.faces[faces]])
+    return Probes(points, faces, np.zeros((count, 2), bool))
+
+
+@kernel
+def _sides(faces: Array, order: Array, facet_of: Array, bands: Array, vertex_count: int) -> tuple[Array, Array]:
+    """For each vertex, the first face in `order` of each direction that meets there, or -1, and whether it is bent.
+
+    A side is bent if several of its facets meet at the vertex. Only then is the vertex known to lie on the true
+    surface: a program that cuts one mesh with another leaves vertices in the middle of facets.
+    """
+    chosen, is_bent = np.full((vertex_count, _SIDES), -1), np.zeros((vertex_count, _SIDES), np.bool_)
+    for face in order:
+        for vertex in faces[face]:
+            for slot in range(_SIDES):
+                other = chosen[vertex, slot]
+                if other < 0:
+                    chosen[vertex, slot] = face
+                    break
+                cosine = 0.0
+                for axis in range(3):
+                    cosine += bands[face, axis] * bands[other, axis]
+                if abs(cosine) > _ONE_SIDE:
+                    is_bent[vertex, slot] |= facet_of[face] != facet_of[other]
+                    break
+    return chosen, is_bent
