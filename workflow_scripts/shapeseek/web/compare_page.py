@@ -27,11 +27,13 @@ def write_compare_page(path: Path, found: Comparison, names: tuple[str, str]) ->
         *facts(found)[1:],
         ["To lay B over A", motion(found)],
     ]
+    short = [Path(name).name for name in names]
+    a, b = names if short[0] == short[1] else short
     page = Template(_joined(("compare.html",))).substitute(
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         style=_joined(_STYLES),
-        a=_text(Path(names[0]).name),
-        b=_text(Path(names[1]).name),
+        a=_text(a),
+        b=_text(b),
         relation=_text(facts(found)[0][1]),
         legend=_legend(found),
         facts="".join(f"<tr><th>{name}</th><td>{_text(value)}</td></tr>" for name, value in rows),

@@ -4,16 +4,18 @@ import numpy as np
 
 from shapeseek.comparison.changes.overlay import Overlay
 from shapeseek.comparison.changes.pairing import Pair
+from shapeseek.comparison.changes.points import moved
 from shapeseek.comparison.changes.regions import Change, changed_material, changed_surfaces
 from shapeseek.comparison.changes.registration import best_pose
 from shapeseek.comparison.changes.results import DIFFERENT, Comparison, Region
-from shapeseek.comparison.changes.sides import moved
 from shapeseek.comparison.verdicts import relate
 from shapeseek.core.arguments import choice, number
 from shapeseek.core.units import UNITS
 from shapeseek.meshes.dimensions import dimensions
 from shapeseek.meshes.objects import ShapeLike, shape_of
 from shapeseek.meshes.shape import Shape
+
+_MARGIN = 1.5  # an alignment is made from rounded vertices too, so it adds to their error
 
 
 def compare(a: ShapeLike, b: ShapeLike, *, tolerance: float = 0.0, units: str | None = None) -> Comparison:
@@ -32,9 +34,9 @@ def compare(a: ShapeLike, b: ShapeLike, *, tolerance: float = 0.0, units: str | 
         return Comparison(verdict.relation, deviation, 0.0, 0.0, verdict.transform, (), scale, shown, pair)
 
     first, second = pair.sides
-    rounding = first.rounding + second.rounding
+    rounding = _MARGIN * (first.rounding + second.rounding)
     pose = best_pose(first, second, rounding)
-    overlay = Overlay(first, second, pose, rounding + tolerance * 2 * np.linalg.norm(first.vertices, axis=1).max())
+    overlay = Overlay(first, second, pose, rounding + tolerance * first.surface.diameter)
     material = changed_material(overlay)
     changes = material or changed_surfaces(overlay)
     changes.sort(key=lambda change: (change.volume or 0, change.deviation), reverse=True)
@@ -43,7 +45,7 @@ def compare(a: ShapeLike, b: ShapeLike, *, tolerance: float = 0.0, units: str | 
         for kind in ("added", "removed")
     )
     largest = max((change.deviation for change in changes), default=0) or max(
-        s.distances.max() for s in overlay.surveys
+        s.distances.max(initial=0) for s in overlay.surveys
     )
     regions = tuple(_region(change, pair) for change in changes)
     return Comparison(

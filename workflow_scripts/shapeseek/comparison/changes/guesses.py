@@ -8,7 +8,8 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from shapeseek.comparison.changes.sides import Side, dots, stratified
+from shapeseek.comparison.changes.points import dots, poses_of, stratified
+from shapeseek.comparison.changes.sides import Side
 from shapeseek.core.arrays import Array
 from shapeseek.geometry.cameras import cube_rotations
 
@@ -53,7 +54,7 @@ def axis_of_revolution(side: Side) -> tuple[Array, Array] | None:
     """
     if side.is_cloud:
         return None
-    points, faces = side.over_area(1024)
+    points, faces, _ = side.over_area(1024)
     slopes = np.hstack([np.cross(points / side.radius, side.normals[faces]), side.normals[faces]])
     misses = np.ones(len(points))
     for _ in range(8):
@@ -70,17 +71,12 @@ def turns_about(direction: Array, point: Array) -> Array:
     return poses_of(turns, point - turns @ point)
 
 
-def poses_of(turns: Array, shifts: Array) -> Array:
-    """(n, 4, 4): the transforms that apply the rotations (n, 3, 3) and then the shifts (n, 3)."""
-    poses = np.zeros((len(turns), 4, 4))
-    poses[:, :3, :3], poses[:, :3, 3], poses[:, 3, 3] = turns, shifts, 1
-    return poses
-
-
-def inverses(poses: Array) -> Array:
-    """(n, 4, 4): the inverses of rigid transforms."""
-    turns = poses[:, :3, :3].transpose(0, 2, 1)
-    return poses_of(turns, -dots(turns, poses[:, None, :3, 3]))
+def end_over_end(side: Side, direction: Array, point: Array) -> Array:
+    """(4, 4): a half turn that reverses an axis, and exchanges the two ends that the side has along it."""
+    heights = (side.vertices - point) @ direction
+    middle, across = point + direction * (heights.min() + heights.max()) / 2, np.linalg.svd(direction[None])[2][1]
+    turn = 2 * np.outer(across, across) - np.eye(3)
+    return poses_of(turn[None], middle - turn @ middle)[0]
 
 
 def _prominence(side: Side) -> Array:
@@ -99,13 +95,13 @@ def _likeness(side: Side, edges: Array, sides: Array) -> Array:
 def _frames(side: Side, edges: Array, sides: Array) -> tuple[Array, Array]:
     """A right-handed frame (n, 3, 3) at each edge, and the edge's middle (n, 3).
 
-    The rows point along the edge, into the facet on the given side, and to where the other facet bends. They do not
-    depend on the direction of the file's normals.
+    The rows point along the edge, into the facet on the given side, and to where the other facet bends. Only at the
+    rim of a sheet do they depend on the direction of the file's normals.
     """
     start, end = side.vertices[side.borders.ends[:, edges]]
     middles, own, other = (start + end) / 2, side.borders.faces[sides, edges], side.borders.faces[1 - sides, edges]
     normals = side.normals[own]
     inwards = np.cross(normals, (end - start) / side.borders.lengths[edges, None])
     inwards *= np.copysign(1, dots(inwards, side.centres(own).points - middles))[:, None]
-    normals *= np.copysign(1, dots(normals, side.centres(other).points - middles))[:, None]
+    normals *= np.where((own != other) & (dots(normals, side.centres(other).points - middles) < 0), -1, 1)[:, None]
     return np.stack([np.cross(inwards, normals), inwards, normals], axis=1), middles

@@ -6,14 +6,16 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from shapeseek.comparison.changes.overlay import Overlay
+from shapeseek.comparison.changes.peaks import peaks
+from shapeseek.comparison.changes.points import groups, locate, members, moved, points_within, stratified
 from shapeseek.comparison.changes.results import Kind
-from shapeseek.comparison.changes.sides import Locator, Probes, groups, moved, points_within, stratified
+from shapeseek.comparison.changes.sides import probes_at
 from shapeseek.comparison.changes.solids import Solid, joined, piece_volume
 from shapeseek.core.arrays import Array
+from shapeseek.geometry.bvh import build_bvh
 from shapeseek.meshes.shape import Shape
 
 _PIECE_POINTS = 512
-_MOST_WITNESSES = 20_000
 _PATCH_POINTS = 6000
 
 
@@ -40,11 +42,16 @@ def changed_material(overlay: Overlay) -> list[Change] | None:
     changes: list[Change] = []
     witnesses = _Witnesses.of(overlay)
     tasks: list[tuple[Kind, Solid, Solid, int]] = [("added", b, a, 0), ("removed", a, b, 1)]
-    # Many revisions only add or only remove. The first operation then explains every probe, and the second is spared.
-    for kind, kept, taken, number in tasks if b.volume >= a.volume else tasks[::-1]:
-        if len(witnesses.points) and (pieces := kept.without(taken, overlay.noise(number))):
-            found, witnesses = _confirmed(overlay, kind, pieces, witnesses)
-            changes += found
+    # If the growth swallows every piece, the change is no deeper than the facets' sag, and is measured without it.
+    for share in (1, 0):
+        # Many revisions only add or only remove. The first operation then explains every probe, and spares the second.
+        for kind, kept, taken, number in tasks if b.volume >= a.volume else tasks[::-1]:
+            if len(witnesses.points):
+                pieces = kept.without(taken, overlay.least_noise + share * overlay.noise(number))
+                found, witnesses = _confirmed(overlay, kind, pieces, witnesses) if pieces else ([], witnesses)
+                changes += found
+        if changes:
+            break
     return changes
 
 
@@ -54,7 +61,7 @@ def changed_surfaces(overlay: Overlay) -> list[Change]:
     Two points are in one region if a chain of near neighbours joins them. A point also counts as a neighbour of its
     nearest point on the other side, so the floor of a pocket and the face that covered it make one region.
     """
-    found = [_changed_points(overlay, number) for number in (0, 1)]
+    found = [_patches(overlay, number) for number in (0, 1)]
     points, feet, corners, heights, reaches = (np.concatenate(column) for column in zip(*found, strict=True))
     if len(points) == 0:
         return []
@@ -65,8 +72,11 @@ def changed_surfaces(overlay: Overlay) -> list[Change]:
     is_beside = foot_apart <= reaches + reaches[beside_foot]
     links = [(np.nonzero(is_near)[0], others[is_near]), (own[is_beside], beside_foot[is_beside])]
     labels = groups(np.hstack(links), len(points))
-    peaks = overlay.peaks(points, corners, heights, labels)
-    return [Change("changed", Shape.cloud(points[labels == at]), None, float(peak)) for at, peak in enumerate(peaks)]
+    deviations = peaks(overlay.deviations, corners, labels, points, own, heights)
+    return [
+        Change("changed", Shape.cloud(points[rows]), None, float(peak))
+        for rows, peak in zip(members(labels), deviations, strict=True)
+    ]
 
 
 class _Witnesses(NamedTuple):
@@ -93,7 +103,7 @@ def _confirmed(
 ) -> tuple[list[Change], _Witnesses]:
     """The pieces that witnesses lie on, and the witnesses that lie on none."""
     whole, owners = joined(pieces), np.repeat(np.arange(len(pieces)), [len(piece.faces) for piece in pieces])
-    offsets, faces = Locator(whole.vertices[whole.faces]).locate(witnesses.points)
+    offsets, faces = locate(witnesses.points, build_bvh(whole.vertices[whole.faces]))
     is_on = np.linalg.norm(offsets, axis=1) <= witnesses.allowed
     touched, labels = np.unique(owners[faces[is_on]], return_inverse=True)
     if len(touched) == 0:
@@ -123,31 +133,40 @@ def _measured(overlay: Overlay, pieces: list[Shape]) -> tuple[Array, Array]:
     points = np.vstack([corners.mean(axis=1), whole.vertices, points_within(corners[some], np.random.default_rng(0))])
     distances = overlay.distances(points)
     skins = np.bincount(owners, whole.areas * distances[:, : len(corners)].min(axis=0))
-    return overlay.peaks(points, corners[faces], distances.max(axis=0), owners[faces]), skins
+    # A piece is bounded by both sides, and each has its own peak.
+    labels = 2 * owners + distances[:, : len(corners)].argmin(axis=0)
+    found = peaks(overlay.deviations, corners, labels, points, faces, distances.max(axis=0))
+    return np.maximum.reduceat(found, np.arange(0, len(found), 2)), skins
 
 
-def _changed_points(overlay: Overlay, number: int) -> tuple[Array, Array, Array, Array, Array]:
-    """Points that cover what changed on one side: (n, 3), their nearest points on the other side (n, 3), the corners
-    of their triangles (n, 3, 3), their distances (n,), and the distances (n,) within which others are neighbours.
-    """
+class _Patches(NamedTuple):
+    """Points that cover what has changed on a surface."""
+
+    points: Array  # (n, 3)
+    feet: Array  # (n, 3): their nearest points on the other side
+    corners: Array  # (n, 3, 3): of the triangles that they lie in
+    distances: Array  # (n,): from the other side
+    reaches: Array  # (n,): how near another point must be to count as a neighbour
+
+
+def _patches(overlay: Overlay, number: int) -> _Patches:
     side, own, other = overlay.sides[number], overlay.surveys[number], overlay.surveys[1 - number]
-    is_suspect = np.zeros(len(side.faces), bool)
-    is_suspect[own.probes.faces[own.is_changed]] = is_suspect[other.faces[other.is_changed]] = True
-    probes = own.probes.at(np.flatnonzero(own.is_changed))
-    reach = side.sag[probes.faces]
-    if not side.is_cloud and is_suspect.any():
-        # Half of the points go to the faces that changed at their centres, which are small if the change is.
-        centres = own.is_changed[len(side.vertices) :][: len(side.faces)]
-        dense, reaches = [], []
-        for chosen in (is_suspect, centres):
-            if (area := side.shape.areas[chosen].sum()) > 0:
+    probes = own.probes.at(own.is_changed)
+    spacing = np.zeros(len(side.faces))
+    if not side.is_cloud:
+        is_wholly_changed, is_suspect = np.zeros((2, len(side.faces)), bool)
+        is_suspect[probes.faces] = is_suspect[other.faces[other.is_changed]] = is_wholly_changed[probes.faces] = True
+        is_wholly_changed[own.probes.faces[~own.misfits]] = False
+        probes = probes.some(_PATCH_POINTS)
+        # Faces that changed wholly are small if the change is, so they get as many points again.
+        for chosen in (is_suspect, is_wholly_changed):
+            if chosen.any():
                 faces = stratified(side.shape.areas * chosen, _PATCH_POINTS)
-                dense.append(Probes(points_within(side.vertices[side.faces[faces]], np.random.default_rng(0)), faces))
-                reaches.append(3 * np.sqrt(area / _PATCH_POINTS))
-        probes = Probes.joined(probes.at(slice(None, None, 1 + len(probes.faces) // _MOST_WITNESSES)), *dense)
-        reach = np.where(centres[probes.faces], reaches[-1], reaches[0])
+                points = points_within(side.vertices[side.faces[faces]], np.random.default_rng(0))
+                probes = probes.joined(probes_at(points, faces))
+                spacing[chosen] = np.sqrt(side.shape.areas[chosen].sum() / _PATCH_POINTS)
     found = overlay.survey(number, probes)
-    (points, faces), to_a = probes.at(kept := found.is_changed), overlay.to_a[number]
-    feet, corners = points - found.offsets[kept], side.vertices[side.faces[faces]]
-    reach = (reach + found.allowed)[kept]
-    return moved(points, to_a), moved(feet, to_a), moved(corners, to_a), found.distances[kept], reach
+    kept, to_a = found.is_changed, overlay.to_a[number]
+    points, faces = probes.points[kept], probes.faces[kept]
+    places = (moved(item, to_a) for item in (points, points - found.offsets[kept], side.vertices[side.faces[faces]]))
+    return _Patches(*places, found.distances[kept], 3 * spacing[faces] + found.allowed[kept])

@@ -1,62 +1,27 @@
 """Aligning two revisions of a part on what did not change.
 
-A least-squares fit would share a longer leg out between its two ends. The pose that is sought here instead makes as much
-as possible of the two surfaces coincide. Many guesses are sifted on a coarse grid, a few are refined by robust iterative
-closest points (ICP), and the exact distances choose among those.
+A least-squares fit would share a longer leg out between its two ends. The pose that is sought here instead makes as
+much as possible of the two surfaces coincide. Many guesses are sifted, a few are refined, and exact distances decide.
 """
 
+from functools import cached_property
+
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from shapeseek.comparison.changes import guesses
-from shapeseek.comparison.changes.guesses import inverses, poses_of
-from shapeseek.comparison.changes.occupancy import Occupancy
-from shapeseek.comparison.changes.sides import Gaps, Locator, Probes, Side, dots, points_within, stratified
+from shapeseek.comparison.changes.fitting import coinciding, refined, settled
+from shapeseek.comparison.changes.points import distinct, inverses, locate, points_within, poses_of, stratified
+from shapeseek.comparison.changes.sides import Gaps, Side
+from shapeseek.comparison.changes.sifting import Sieve
+from shapeseek.comparison.probes import Probes
 from shapeseek.core.arrays import Array
+from shapeseek.geometry.bvh import Bvh, build_bvh
 
-_GRID_POINTS = 4096
-_SIFTED, _REFINED = 24, 5  # how many poses remain after the grid, and how many of those are refined
+_REFINED, _FINALISTS = 5, 8
 _FEW, _SOME, _MANY = 48, 96, 512  # probes of each kind: for a first look, for refining, and for the decision
 _NEAR = 0.02  # in radii: poses that make equally much coincide are ranked by how much more they bring about this near
 _CONTENDER = 0.08  # a pose whose score on few probes is this far below the best may still win on many
-_IN_PLACE = 0.003  # the head start of the pose that the files already have
-
-
-class _Sampled:
-    """A side with its probes. Both sets are in random order, so their first few are a fair sample too."""
-
-    def __init__(self, side: Side) -> None:
-        self.side, self._area, self._bends = side, side.over_area(_GRID_POINTS), side.along_bends(_GRID_POINTS)
-        cell = float(np.median(side.sag)) if side.is_cloud else 0.0
-        cell = max(cell, np.sqrt(3 * (side.shape.areas.sum() or 12 * side.radius**2) / _GRID_POINTS))
-        self._grids = Occupancy(self._area.points, cell), Occupancy(self._bends.points, cell / 2)
-        self._sharp = side.vertices[side.sharp_edges[:, [0, 1, 1]]]  # as triangles without area
-
-    def probes(self, count: int) -> Probes:
-        """`count` probes over the area, and as many along the bends."""
-        return Probes.joined(self._area.at(slice(count)), self._bends.at(slice(count)))
-
-    def thorough_probes(self) -> Probes:
-        """Many probes of both kinds, and the centres of some faces, of which even the smallest feature has several."""
-        faces = stratified(np.ones(len(self.side.faces)), _MANY // 4)
-        return Probes.joined(self.side.over_area(_MANY), self.side.along_bends(_MANY), self.side.centres(faces))
-
-    def overlap(self, other: "_Sampled", poses: Array) -> Array:
-        """(k,): roughly, how much of this side each pose lays near the other."""
-        surface = other._grids[0].shares(self._area.points[:64], poses)
-        return surface + other._grids[1].shares(self._bends.points[:192], poses)
-
-    def edge_agreement(self, other: "_Sampled", poses: Array) -> Array:
-        """(k,): the share of this side's sharp edges that each pose lays near those of the other.
-
-        The rim of a hole lies on the face of a plate that has no hole there, so distances to surfaces do not miss it.
-        """
-        if not (len(self._sharp) and len(other._sharp)):
-            return np.zeros(len(poses))
-        edges = self._sharp[stratified(np.linalg.norm(self._sharp[:, 0] - self._sharp[:, 1], axis=1), _MANY)]
-        placed = points_within(edges, np.random.default_rng(0)) @ poses[:, :3, :3].mT + poses[:, None, :3, 3]
-        offsets = Locator(other._sharp).locate(placed.reshape(-1, 3))[0]
-        return _nearness(np.linalg.norm(offsets, axis=1).reshape(len(poses), -1))
+_EXACT = 0.03  # a pose needs no refining if no larger share of the probes is near the other side without coinciding
+_CLEARLY = 0.002  # the lead in score by which a pose displaces the one that the files already have, or a former best
 
 
 def best_pose(a: Side, b: Side, slack: float) -> Array:
@@ -66,125 +31,134 @@ def best_pose(a: Side, b: Side, slack: float) -> Array:
     """
     if a.is_cloud and not b.is_cloud:  # a fit to faces is far more precise than a fit to points
         return inverses(best_pose(b, a, slack)[None])[0]
-    fixed, moving = _Sampled(a), _Sampled(b)
-    in_place = a.from_file @ np.linalg.inv(b.from_file)
-    in_place[:3, :3] /= np.cbrt(np.linalg.det(in_place[:3, :3]))
-    in_place[:3, 3] = a.from_file[:3, 3] - in_place[:3, :3] @ b.from_file[:3, 3]
+    judge, sieve = _Judge(a, b, slack), Sieve(a, b)
+    pose = judge.settled(_best_guess(judge, *sieve.guessed()))
+    if (turned := judge.better(pose, sieve.turned(pose), _NEAR)) is not None:
+        pose = judge.settled(turned)
+    step = 8 * slack + max(a.spacing, b.spacing)
+    for _ in range(3):
+        if (slid := judge.better(pose, judge.slid(pose, step), step)) is None:
+            break
+        pose = judge.settled(slid)
+    return pose
 
-    def scores(poses: Array, own: Probes, other: Probes) -> tuple[Array, Array]:
-        forth, back = _agreement(b.gaps(own, poses, a), slack), _agreement(a.gaps(other, inverses(poses), b), slack)
-        return (forth[0] + back[0]) / 2, (forth[1] + back[1]) / 2
 
-    few = moving.probes(_FEW), fixed.probes(_FEW)
-    poses = np.concatenate([in_place[None], _sifted(fixed, moving)])
-    coinciding, near = scores(poses, *few)
-    refined = _refined(poses[np.argsort(-near - coinciding / 10)[:_REFINED]], moving.probes(_SOME), b, a, slack)
-    coinciding, near = np.hstack([(coinciding, near), scores(refined, *few)])
-    poses, rough = np.concatenate([poses, refined]), coinciding + near / 10
-    rough[0] += _IN_PLACE
-    order = np.argsort(-rough)
-    order = order[rough[order] >= rough.max() - _CONTENDER]
-    order = order[_distinct(poses[order], slack)][: 2 * _REFINED]
-    own = moving.thorough_probes()
+def _best_guess(judge: "_Judge", poses: Array, overlaps: Array) -> Array:
+    """The best (4, 4) of the sifted poses, of their refinements, and of the pose that the files already have."""
+    a, b, slack = judge.fixed.side, judge.moving.side, judge.slack
+    poses, overlaps = np.concatenate([_in_place(a, b)[None], poses]), np.append(overlaps.max(), overlaps)
+    same, near = judge.glance(poses)
+    # A pose that is far worse than the best will not catch up.
+    chosen = np.argsort(-near - 4 * overlaps)
+    chosen = chosen[(near[chosen] > max(same.max(), near.max() / 2) - 2 * _CONTENDER)][:_REFINED]
+    if len(chosen := chosen[same[chosen] < near[chosen] - _EXACT]):
+        better = refined(poses[chosen], judge.moving.probes(_SOME), b, a, slack)
+        poses, (same, near) = np.concatenate([poses, better]), np.hstack([(same, near), judge.glance(better)])
+    scores = same + near / 10
+    scores[0] += _CLEARLY
+    order = np.argsort(-scores)[: np.count_nonzero(scores >= scores.max() - _CONTENDER)]
+    order = order[distinct(poses[order], slack)][:_FINALISTS]
     if len(order) > 1:
-        coinciding, near = scores(poses[order], own, fixed.thorough_probes())
-        edges = moving.edge_agreement(fixed, poses[order]) + fixed.edge_agreement(moving, inverses(poses[order]))
-        order = order[np.argsort(-coinciding - near / 10 - edges / 4 - _IN_PLACE * (order == 0))]
-    return _settled(poses[order[0]], own, b, a, slack)
+        order = order[np.argsort(-judge.scores(poses[order]) - _CLEARLY * (order == 0))]
+    return poses[order[0]]
 
 
-def _sifted(fixed: _Sampled, moving: _Sampled) -> Array:
-    """(n, 4, 4): the guesses that look best on the grids, the best first."""
+class _Probed:
+    """A side with the probes by which poses are judged."""
 
-    def overlap(poses: Array) -> Array:
-        return moving.overlap(fixed, poses) + fixed.overlap(moving, inverses(poses))
+    def __init__(self, side: Side) -> None:
+        self.side, self._area, self._bends = side, side.over_area(_MANY), side.along_bends(_MANY)
+        # Even the smallest feature has several faces, so their centres count too.
+        centres = side.centres(stratified(np.ones(len(side.faces)), _MANY // 4))
+        self.thorough = self.probes(_MANY).joined(centres)
+        self._edges = side.vertices[side.sharp_edges[:, [0, 1, 1]]]  # as triangles without area
 
-    poses = np.concatenate([guesses.from_edges(fixed.side, moving.side), guesses.from_axes()])
-    poses = poses[_distinct(poses, _NEAR / 20)]
-    overlaps = overlap(poses)
-    # A circular edge leaves the turn about its axis open, so the best guesses are also tried at every such turn.
-    if axis := guesses.axis_of_revolution(fixed.side):
-        turns, best = guesses.turns_about(*axis), poses[np.argsort(-overlaps)[:_SIFTED]]
-        ends = np.array([[*axis[1], 1], [*axis[1] + axis[0], 1]])
-        for pose in best[_distinct(inverses(best) @ ends.T, 4 * _NEAR)[:3]]:
-            around = overlap(turns @ pose)
-            peaks = np.flatnonzero((around > np.roll(around, 1)) & (around >= np.roll(around, -1)))
-            peaks = peaks[np.argsort(-around[peaks])[:4]]
-            poses, overlaps = np.concatenate([poses, turns[peaks] @ pose]), np.concatenate([overlaps, around[peaks]])
-    return poses[np.argsort(-overlaps)[:_SIFTED]]
+    def probes(self, count: int) -> Probes:
+        """`count` probes over the area, and as many along the bends."""
+        return self._area.at(slice(count)).joined(self._bends.at(slice(count)))
+
+    def edge_agreement(self, other: "_Probed", poses: Array) -> Array:
+        """(k,): the share of this side's sharp edges that each pose lays near those of the other.
+
+        The rim of a hole lies on the face of a plate that has no hole there, so distances to surfaces overlook it.
+        """
+        if not (len(self._edges) and len(other._edges)):
+            return np.zeros(len(poses))
+        edges = self._edges[stratified(np.linalg.norm(self._edges[:, 0] - self._edges[:, 1], axis=1), _MANY)]
+        placed = points_within(edges, np.random.default_rng(0)) @ poses[:, :3, :3].mT + poses[:, None, :3, 3]
+        offsets = locate(placed.reshape(-1, 3), other._edge_tree)[0]
+        return _nearness(np.linalg.norm(offsets, axis=1).reshape(len(poses), -1))
+
+    @cached_property
+    def _edge_tree(self) -> Bvh:
+        return build_bvh(self._edges)
 
 
-def _distinct(items: Array, step: float) -> Array:
-    """The positions, in order, of the items that differ from all before them once they are rounded to `step`."""
-    keys = np.rint(items.reshape(len(items), -1) / step) @ np.sqrt(np.arange(items[0].size) + np.pi)
-    return np.sort(np.unique(keys, return_index=True)[1])
+class _Judge:
+    """Says how much of A and of B coincides under each of k poses (k, 4, 4)."""
+
+    def __init__(self, a: Side, b: Side, slack: float) -> None:
+        self.fixed, self.moving, self.slack = _Probed(a), _Probed(b), slack
+
+    def glance(self, poses: Array) -> Array:
+        """(2, k): the shares of a few probes that coincide with the other side, and that are near it."""
+        return self._shares(self._gaps(poses, self.moving.probes(_FEW), self.fixed.probes(_FEW)))
+
+    def scores(self, poses: Array) -> Array:
+        """(k,): the deciding score, from many probes."""
+        same, near = self._shares(self._gaps(poses, self.moving.thorough, self.fixed.thorough))
+        edges = self.moving.edge_agreement(self.fixed, poses) + self.fixed.edge_agreement(self.moving, inverses(poses))
+        return same + near / 10 + edges / 4
+
+    def settled(self, pose: Array) -> Array:
+        """The pose (4, 4) after its final fit."""
+        return settled(pose, self.moving.thorough, self.moving.side, self.fixed.side, self.slack)
+
+    def better(self, pose: Array, rivals: Array, error: float) -> Array | None:
+        """The rival that clearly beats this pose once it is refined, or None. Each may start `error` away from its place."""
+        if len(rivals) == 0:
+            return None
+        same, near = self.glance(np.concatenate([pose[None], rivals]))
+        rivals = rivals[((same >= same[0] - _CONTENDER) | (near >= near[0] - _EXACT))[1:]]
+        if len(rivals) == 0:
+            return None
+        rivals = refined(rivals, self.moving.probes(_SOME), self.moving.side, self.fixed.side, self.slack, error)
+        scores = self.scores(np.concatenate([pose[None], rivals]))
+        return rivals[scores[1:].argmax()] if scores.max() > scores[0] + _CLEARLY else None
+
+    def slid(self, pose: Array, step: float) -> Array:
+        """(k, 4, 4): shifted copies of a pose, in each of which two flat faces meet that this one leaves apart.
+
+        The probes of such faces all miss the other side by one vector, to within `step`. The commonest misses are taken.
+        """
+        shifts, has_cloud = [], self.fixed.side.is_cloud or self.moving.side.is_cloud
+        both = self._gaps(pose[None], self.moving.thorough, self.fixed.thorough)
+        for gaps, turn in zip(both, (-np.eye(3), pose[:3, :3]), strict=True):
+            is_apart = (gaps.distances > self.slack + gaps.sag) & (has_cloud | (gaps.sag <= self.slack))
+            misses = gaps.offsets[is_apart] @ turn.T
+            _, kind, counts = np.unique(
+                np.rint(misses / step) @ (1, np.e, np.pi), return_inverse=True, return_counts=True
+            )
+            shifts += [misses[kind == at].mean(axis=0) for at in np.argsort(-counts)[:2] if counts[at] > 2]
+        return poses_of(pose[None, :3, :3].repeat(len(shifts), 0), pose[:3, 3] + np.reshape(shifts, (-1, 3)))
+
+    def _gaps(self, poses: Array, of_moving: Probes, of_fixed: Probes) -> tuple[Gaps, Gaps]:
+        a, b = self.fixed.side, self.moving.side
+        return b.gaps(of_moving, poses, a), a.gaps(of_fixed, inverses(poses), b)
+
+    def _shares(self, both: tuple[Gaps, Gaps]) -> Array:
+        shares = []
+        for gaps in both:
+            flat, curved, touching = (found.mean(axis=1) for found in coinciding(gaps, self.slack))
+            shares.append([flat + np.maximum(curved - touching, 0), _nearness(gaps.distances)])
+        return np.mean(shares, axis=0)
 
 
-def _agreement(gaps: Gaps, slack: float) -> tuple[Array, Array]:
-    """For each pose, the share (k,) of the probes that coincide with the other side, and the share that are near it."""
-    flat, curved, touching = _coinciding(gaps, slack)
-    share = flat.mean(axis=1) + np.maximum(curved.mean(axis=1) - touching.mean(axis=1), 0)
-    return share, _nearness(gaps.distances)
+def _in_place(a: Side, b: Side) -> Array:
+    """(4, 4): the pose that lays the files' own axes and origins over each other."""
+    turn = a.surface.moments.axes.T @ b.surface.moments.axes
+    return poses_of(turn[None], a.from_file[:3, 3] - turn @ b.from_file[:3, 3])[0]
 
 
 def _nearness(distances: Array) -> Array:
     return (1 / (1 + (distances / _NEAR) ** 2)).mean(axis=1)
-
-
-def _coinciding(gaps: Gaps, slack: float) -> tuple[Array, Array, Array]:
-    """Which probes (k, n) coincide on flat faces, which on curved ones, and which on curved ones miss narrowly.
-
-    A rod that lies against the wall of a wider one seems to coincide with it along a broad strip. The gap grows with the
-    square of the distance from the line of contact, so as many probes again are within four times the allowance. Where
-    surfaces really coincide, hardly any are. Subtracting the narrow misses therefore leaves only true coincidence.
-    """
-    allowed, is_curved = slack + gaps.sag, gaps.sag > slack
-    is_within = gaps.distances <= allowed
-    return is_within & ~is_curved, is_within & is_curved, ~is_within & is_curved & (gaps.distances <= 4 * allowed)
-
-
-def _refined(poses: Array, probes: Probes, moving: Side, fixed: Side, slack: float) -> Array:
-    """The poses after ICP with Cauchy's weights, whose width shrinks until only what coincides has any say."""
-    width = 5 * _NEAR
-    for _ in range(16):
-        gaps = moving.gaps(probes, poses, fixed)
-        widths = np.maximum(np.minimum(width, np.quantile(gaps.distances, 0.7, axis=1, keepdims=True)), slack)
-        poses, changes = _stepped(poses, gaps, 1 / (gaps.distances**2 + (widths + gaps.sag) ** 2), fixed)
-        if changes.max() < slack and widths.max() <= slack + gaps.sag.mean():
-            break
-        width /= 1.5 if width > _NEAR / 2 else 4
-    return poses
-
-
-def _settled(pose: Array, probes: Probes, moving: Side, fixed: Side, slack: float) -> Array:
-    """The pose fitted precisely to what coincides, and by least squares in the directions which that leaves free.
-
-    So a thicker rod ends up concentric with a thinner one, while their ends stay level.
-    """
-    poses, is_held = pose[None], None
-    for _ in range(8):
-        gaps = moving.gaps(probes, poses, fixed)
-        flat, curved, touching = _coinciding(gaps, slack)
-        if is_held is None:
-            is_held = flat | curved & (touching.sum() < curved.sum() / 2)
-        is_held &= flat | curved
-        loose = 0.1 / np.maximum(gaps.distances, 0.1)  # Huber's weights, for what one side has far from the other
-        weights = np.where(is_held, 1 / (gaps.distances**2 + (slack + gaps.sag) ** 2), loose)
-        poses, changes = _stepped(poses, gaps, weights, fixed)
-        if changes[0] < slack / 4:
-            break
-    return poses[0]
-
-
-def _stepped(poses: Array, gaps: Gaps, weights: Array, fixed: Side) -> tuple[Array, Array]:
-    """The poses after one weighted point-to-plane step, and the most (k,) that it changed the distance of a probe."""
-    # The direction of a very short offset is noise, so the normal takes its place.
-    is_apart = (gaps.distances > 4 * fixed.rounding)[..., None]
-    away = np.where(is_apart, gaps.offsets / (gaps.distances[..., None] + 1e-300), fixed.normals[gaps.faces])
-    slopes = np.concatenate([np.cross(gaps.placed, away), away], axis=2)
-    weighted = (slopes * weights[..., None]).transpose(0, 2, 1)
-    # A symmetric shape leaves some motions undetermined, and damping keeps those small.
-    terms = weighted @ slopes + (0.1 + 1e-11 * weights.sum(axis=1))[:, None, None] * np.eye(6)
-    steps = np.linalg.solve(terms, -weighted @ dots(gaps.offsets, away)[..., None])
-    moves = poses_of(Rotation.from_rotvec(steps[:, :3, 0]).as_matrix(), steps[:, 3:, 0])
-    return moves @ poses, np.abs(slopes @ steps).max(axis=(1, 2))

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from shapeseek.comparison.changes.pairing import Pair
-from shapeseek.comparison.changes.sides import moved
+from shapeseek.comparison.changes.points import moved
 from shapeseek.core.arrays import Array
 from shapeseek.geometry.measures import Size
 from shapeseek.geometry.measuring import measure

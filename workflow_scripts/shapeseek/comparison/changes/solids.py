@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 from manifold3d import Manifold, Mesh64
 
-from shapeseek.comparison.changes.sides import dots, groups
+from shapeseek.comparison.changes.cracks import sealed
+from shapeseek.comparison.changes.points import dots, groups, members
 from shapeseek.core.arrays import Array
 from shapeseek.core.compiled import kernel
 from shapeseek.geometry.inside import cast_rays
 from shapeseek.meshes.shape import Shape
 from shapeseek.meshes.topology import topology
 
-_CRACKS = 1e-6  # openings are closed if that takes no more than this share of the area
 _GRID = 64
 _SWEEPS = 12
 _MOST_GROWTH = 4  # the tip of a thin wedge moves by at most this many times as much as its faces should
@@ -38,15 +38,15 @@ class Solid:
         if links.orientable:
             shape = Shape(shape.vertices, _flipped(shape.faces, links.turn < 0))
         if not (links.watertight and links.orientable):
-            if (sealed := _sealed(shape)) is None:
+            if (closed := sealed(shape)) is None:
                 return None
-            shape, links = sealed, topology(sealed)
+            shape, links = closed, topology(closed)
         volumes = np.bincount(links.component, _signed_volumes(shape))
         is_cavity = np.zeros(links.components, bool)
         if links.components > 1:
             is_cavity = cast_rays(shape.fitted(_GRID - 2, (_GRID - 1) / 2), links, _GRID).weights[1:] < 0
-        members = _members(links.component)
-        shells = [(members[at], bool(is_cavity[at])) for at in np.argsort(-np.abs(volumes))]
+        faces = members(links.component)
+        shells = [(faces[at], bool(is_cavity[at])) for at in np.argsort(-np.abs(volumes))]
         return cls(Shape(shape.vertices, _flipped(shape.faces, volumes[links.component] < 0)), shells)
 
     @property
@@ -88,7 +88,7 @@ def _pieces(shape: Shape) -> list[Shape]:
     if shape.is_cloud:
         return []
     links = np.hstack([shape.faces[:, :2].T, shape.faces[:, 1:].T])
-    shells = [_part(shape, faces) for faces in _members(groups(links, len(shape.vertices))[shape.faces[:, 0]])]
+    shells = [_part(shape, faces) for faces in members(groups(links, len(shape.vertices))[shape.faces[:, 0]])]
     volumes, bounds = np.array(list(map(piece_volume, shells))), np.array([shell.bounds() for shell in shells])
     pieces = {int(at): shells[at] for at in np.flatnonzero(volumes > 0)}
     for at in np.flatnonzero(volumes < 0):
@@ -106,11 +106,6 @@ def joined(shapes: list[Shape]) -> Shape:
     return Shape(np.concatenate([shape.vertices for shape in shapes]), np.concatenate(faces))
 
 
-def _members(labels: Array) -> list[Array]:
-    order = np.argsort(labels, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
-
-
 def _part(shape: Shape, faces: Array) -> Shape:
     """The mesh of the faces with these numbers. Unlike `with_faces`, it takes no time for the vertices of others."""
     if len(faces) == len(shape.faces):
@@ -125,23 +120,6 @@ def _flipped(faces: Array, which: Array) -> Array:
 
 def _signed_volumes(shape: Shape) -> Array:
     return dots(shape.vertices[shape.faces[:, 0]] - shape.vertices[0], shape.area_vectors) / 3
-
-
-def _sealed(shape: Shape) -> Shape | None:
-    """The mesh with its cracks closed by further faces, or None if it has real openings.
-
-    Cleaning drops faces without area, which leaves cracks where a vertex lies on another face's edge. An edge is in
-    order if as many faces run along it one way as the other, so two bodies may also share one.
-    """
-    start, end, count = shape.faces.ravel(), np.roll(shape.faces, -1, axis=1).ravel(), len(shape.vertices)
-    keys, edge = np.unique(np.minimum(start, end) * count + np.maximum(start, end), return_inverse=True)
-    surplus = np.bincount(edge, np.sign(end - start)).astype(np.int64)
-    ends = np.repeat(np.array(np.divmod(keys, count)), np.abs(surplus), axis=1)
-    ends = np.where(np.repeat(surplus, np.abs(surplus)) > 0, ends[::-1], ends)
-    _, first, crack = np.unique(groups(ends, count)[ends[0]], return_index=True, return_inverse=True)
-    fans = np.vstack([ends, ends[0, first][crack]]).T
-    sealed = Shape(shape.vertices, np.vstack([shape.faces, fans[(fans[:, :2] != fans[:, 2:]).all(axis=1)]]))
-    return sealed if sealed.areas[len(shape.faces) :].sum() <= _CRACKS * shape.areas.sum() else None
 
 
 @kernel
