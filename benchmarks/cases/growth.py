@@ -102,7 +102,7 @@ def _open(path: Path) -> Run:
         from shapeseek import Index
 
         index = Index(path)
-        index.answer("", index.model.indexed_query(0), 10, None)
+        index.neighbours(0, 10)
 
     return timed(first_answer)
 
@@ -128,7 +128,8 @@ def _search(path: Path) -> Run:
 
     def answer() -> None:
         code = retriever.encode_vectors(next(pending))[0]
-        index.answer("", Query(member.measures, code, member.vector, member.same_rows[:0]), 10, None)
+        hits = index.model.search(Query(member.measures, code, member.vector), 10)
+        assert all(index.catalogue.of_row(hit.row) for hit in hits)
 
     return Run(timed(answer, 200).seconds, np.mean(found))
 

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from shapeseek.core.errors import FileError, UserError
     from shapeseek.duplicates.finding import Group, Member, find_duplicates
     from shapeseek.geometry.measures import Size
-    from shapeseek.index.answers import Answer, Match
+    from shapeseek.index.answers import Answer, Match, Use
+    from shapeseek.index.parts import FilePart, list_parts
     from shapeseek.index.searching import Index
     from shapeseek.retrievers.encoders import ShapeEncoder, load_encoder
 
@@ -22,12 +23,14 @@ _HOMES = {
     "core.errors": ("FileError", "UserError"),
     "duplicates.finding": ("Group", "Member", "find_duplicates"),
     "geometry.measures": ("Size",),
-    "index.answers": ("Answer", "Match"),
+    "index.answers": ("Answer", "Match", "Use"),
+    "index.parts": ("FilePart", "list_parts"),
     "index.searching": ("Index",),
     "retrievers.encoders": ("ShapeEncoder", "load_encoder"),
 }
 __all__ = ["Answer", "FileError", "Group", "Index", "Match", "Member", "ShapeEncoder", "Size", "UserError"]
-__all__ += ["Comparison", "Region", "__version__", "compare", "find_duplicates", "load_encoder"]
+__all__ += ["Comparison", "FilePart", "Region", "Use", "__version__"]
+__all__ += ["compare", "find_duplicates", "list_parts", "load_encoder"]
 
 # OpenMP's threads spin for milliseconds as they wait for each other, which makes training a hundred times slower while
 # another program has one of the cores. This counts only if torch is not loaded yet.

@@ -16,6 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--labels", metavar="folders|FILE.csv|FILE.cla", help="learn from these classes")
     parser.add_argument("--up", type=str.lower, choices=(*"xyz", "none"), help="all shapes stand upright on this axis")
     parser.add_argument("--units", type=str.lower, choices=(*UNITS, "none"), help="of files that declare none, as STL")
+    meaning = "also index the parts within assemblies and print plates (default: yes)"
+    parser.add_argument("--parts", action=argparse.BooleanOptionalAction, help=meaning)
     add_options(parser, "exclude", "jobs", "timeout", "model", "device")
 
 

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from shapeseek.cli import compare, describe, duplicates, evaluate, index, inspect, query, run, serve
+from shapeseek.cli import compare, describe, duplicates, evaluate, index, inspect, parts, query, run, serve
 from shapeseek.cli.output import complain
 from shapeseek.core.errors import UserError
 from shapeseek.core.machine import collect_garbage_rarely
@@ -52,7 +52,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="shapeseek", description="Find similar 3D shapes.")
     parser.add_argument("--version", action="version", version=f"shapeseek {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (index, query, duplicates, compare, serve, inspect, describe, evaluate, run):
+    for module in (index, query, duplicates, compare, parts, serve, inspect, describe, evaluate, run):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

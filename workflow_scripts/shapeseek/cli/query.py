@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ from shapeseek.meshes.suffixes import SUFFIXES
 if TYPE_CHECKING:
     from shapeseek.index.answers import Answer
 
-_COLUMNS = "query rank path distance closeness length width height area volume units label copies"
+_COLUMNS = "query rank path distance closeness length width height area volume units label copies relation part used_in"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,6 +54,9 @@ def run(options: argparse.Namespace) -> int:
             complain(f"error: {answer.query}: {answer.error}")
         elif answer.nothing_close:
             complain(f"{answer.query}: nothing in the index is {'close' if answer.matches else 'of that size'}")
+        if answer.unverified:
+            names = ", ".join(_few(answer.unverified))
+            complain(f"{answer.query}: not verified against {names}, which moved, changed or cannot be reached")
     if options.html:
         write_query_page(options.html, index, answers)
     return int(any(answer.error for answer in answers))
@@ -62,11 +66,16 @@ def _files(name: str) -> list[str]:
     return list(map(str, shape_files(Path(name), SUFFIXES).values())) if Path(name).is_dir() else [name]
 
 
+def _few(files: Sequence[str]) -> Sequence[str]:
+    return files if len(files) <= 4 else [*files[:3], f"{len(files) - 3:,} more files"]
+
+
 def _csv_rows(answer: "Answer") -> list[list[object]]:
     rows: list[list[object]] = []
     for rank, item in enumerate(answer.matches, 1):
         size, copies = size_cells(item.size).values(), " | ".join(item.copies)
         rows.append([answer.query, rank, item.path, item.distance, item.closeness, *size, item.label, copies])
+        rows[-1] += [item.relation, item.part, " | ".join(map(str, item.used_in))]
     return rows
 
 
@@ -74,8 +83,9 @@ def _show_table(answer: "Answer") -> None:
     print(f"{printable(answer.query)}  ({answer.size})")
     rows = [["#", "match", "distance", "size", "label" * any(item.label for item in answer.matches), "path"]]
     for rank, item in enumerate(answer.matches, 1):
-        rows.append([str(rank), item.closeness, f"{item.distance:.4g}", str(item.size), item.label or "", item.path])
-        shown = item.copies if len(item.copies) <= 4 else [*item.copies[:3], f"{len(item.copies) - 3:,} more files"]
-        rows += [["", "", "", "", "", f"= {copy}"] for copy in shown]
+        rows.append([str(rank), item.verdict, f"{item.distance:.4g}", str(item.size), item.label or "", item.title])
+        notes = [f"= {copy}" for copy in _few(item.copies)]
+        notes += [f"in {use}" for use in _few([str(use) for use in item.used_in])]
+        rows += [["", "", "", "", "", note] for note in notes]
     show_columns(rows, indent="  ")
     print(flush=True)

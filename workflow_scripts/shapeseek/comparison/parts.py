@@ -29,9 +29,12 @@ class DistinctPart:
     shape: Shape
 
 
-def distinct_parts(assembly: Assembly, whole: Shape | None = None) -> tuple[list[DistinctPart], list[RefusedPart]]:
-    """The parts of a file in its own order, and those that cannot be read. A part without a name gets a number.
+def distinct_parts(
+    assembly: Assembly, whole: Shape | None = None, unnamed: str = ""
+) -> tuple[list[DistinctPart], list[RefusedPart]]:
+    """The parts of a file in its own order, and those that cannot be read.
 
+    A part without a name gets a number, or if it is the only one, the name `unnamed`.
     `whole` is the file's clean shape, if the caller has it. A file of one part then needs no second cleaning.
     """
     found: list[DistinctPart] = []
@@ -47,7 +50,10 @@ def distinct_parts(assembly: Assembly, whole: Shape | None = None) -> tuple[list
             if not str(error).startswith("no geometry"):
                 refused.append(RefusedPart(part.name, part.count, str(error)))
     merged = _merged(found) if len(found) > 1 else found
-    numbered = [replace(part, name=part.name or f"part {number}") for number, part in enumerate(merged, 1)]
+    numbered = [
+        replace(part, name=part.name or unnamed * (len(merged) == 1) or f"part {number}")
+        for number, part in enumerate(merged, 1)
+    ]
     return numbered, refused
 
 

@@ -6,13 +6,16 @@ import os
 import pickle
 import signal
 import sys
+import tempfile
 import threading
 import traceback
 import types
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache
 from multiprocessing import current_process, parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
 from multiprocessing.managers import BaseManager
@@ -27,7 +30,7 @@ from shapeseek.core.machine import RunOptions, collect_garbage_rarely, memory_mb
 Result = TypeVar("Result")
 _QUEUED = 4  # tasks for each worker
 _MEMORY_A_BYTE = 25  # of a file, at the peak of describing it; binary PLY is the densest format
-_SHARED: list[object] = []  # in a worker: the arguments that all its tasks end with
+_KEPT: ContextVar[dict[int, ProcessPool] | None] = ContextVar("kept", default=None)  # by its number of workers
 _IS_WORKER = threading.Event()
 
 
@@ -73,23 +76,36 @@ def in_workers(
     waiting = list(tasks)[::-1]
     running: dict[Future, tuple[str, int]] = {}
     room = memory_mb() * 10**6
-    start = partial(_start_worker, pickle.dumps(shared))
-    pool = ProcessPool(min(workers, len(tasks)), initializer=start, context=_Context())
+    with _pool(min(workers, len(tasks))) as pool, tempfile.TemporaryDirectory() as folder:
+        (arguments := Path(folder, "shared.pickle")).write_bytes(pickle.dumps(shared))
+        try:
+            while waiting or running:
+                while waiting and len(running) < _QUEUED * workers:
+                    need = _memory(tasks[waiting[-1]][0])
+                    if running and need > room:
+                        break
+                    name, room = waiting.pop(), room - need
+                    running[pool.schedule(_run_task, [arguments, function, *tasks[name]], timeout=timeout)] = name, need
+                for job in wait(running, return_when=FIRST_COMPLETED).done:
+                    name, need = running.pop(job)
+                    room += need
+                    yield name, _outcome(job, timeout)
+        finally:
+            for job in running:
+                job.cancel()
+
+
+@contextmanager
+def keeping_workers() -> Iterator[None]:
+    """Within this block, the calls of `in_workers` use the same processes, which load their libraries only once."""
+    pools: dict[int, ProcessPool] = {}
+    token = _KEPT.set(pools)
     try:
-        while waiting or running:
-            while waiting and len(running) < _QUEUED * workers:
-                need = _memory(tasks[waiting[-1]][0])
-                if running and need > room:
-                    break
-                name, room = waiting.pop(), room - need
-                running[pool.schedule(_run_task, [function, *tasks[name]], timeout=timeout)] = name, need
-            for job in wait(running, return_when=FIRST_COMPLETED).done:
-                name, need = running.pop(job)
-                room += need
-                yield name, _outcome(job, timeout)
+        yield
     finally:
-        pool.stop()
-        pool.join()
+        _KEPT.reset(token)
+        for pool in pools.values():
+            _stop(pool)
 
 
 def in_own_process(kind: Callable[..., Result], *arguments: object) -> Result:
@@ -120,11 +136,30 @@ def in_guarded_process(function: Callable[..., Result], *arguments: object) -> R
     return result
 
 
+@contextmanager
+def _pool(workers: int) -> Iterator[ProcessPool]:
+    """A pool of at least this many workers: the one that is being kept, or else a new one."""
+    kept = {} if (outer := _KEPT.get()) is None else outer
+    if max(kept, default=0) < workers:
+        for size in list(kept):
+            _stop(kept.pop(size))
+        kept[workers] = ProcessPool(workers, initializer=_start_worker, context=_Context())
+    try:
+        yield kept[max(kept)]
+    finally:
+        if outer is None:
+            _stop(kept[workers])
+
+
+def _stop(pool: ProcessPool) -> None:
+    pool.stop()
+    pool.join()
+
+
 @cache
 def _helper() -> ProcessPool:
-    pool = ProcessPool(1, initializer=partial(_start_worker, pickle.dumps(())), context=_Context())
-    atexit.register(pool.join)
-    atexit.register(pool.stop)  # the last to be registered runs first
+    pool = ProcessPool(1, initializer=_start_worker, context=_Context())
+    atexit.register(_stop, pool)
     if hasattr(os, "fork"):
         os.register_at_fork(after_in_child=_helper.cache_clear)
     return pool
@@ -144,7 +179,7 @@ def _silently(function: Callable[..., Result], *arguments: object) -> Result:
 
 def _memory(path: object) -> int:
     try:
-        return _MEMORY_A_BYTE * path.stat().st_size if isinstance(path, Path) else 0
+        return _MEMORY_A_BYTE * Path(path).stat().st_size if isinstance(path, os.PathLike) else 0
     except OSError:  # the worker will say why
         return 0
 
@@ -179,17 +214,21 @@ class _Context(SpawnContext):
     Process = _Process
 
 
-def _start_worker(shared: bytes) -> None:
+def _start_worker() -> None:
     # One thread each also makes the result the same for any number of workers.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     collect_garbage_rarely()
     _IS_WORKER.set()
-    _SHARED[:] = pickle.loads(shared)  # only now, since NumPy reads those variables when it loads
     _watch_parent()
 
 
-def _run_task(function: Callable[..., Result], *arguments: object) -> Result | Failure:
-    return attempt(function, *arguments, *_SHARED)
+def _run_task(shared: Path, function: Callable[..., Result], *arguments: object) -> Result | Failure:
+    return attempt(function, *arguments, *_shared_arguments(shared))
+
+
+@lru_cache(maxsize=1)
+def _shared_arguments(path: Path) -> tuple[object, ...]:
+    return pickle.loads(path.read_bytes())  # our own parent wrote it, in a folder that only its user can open
 
 
 def _watch_parent() -> None:

@@ -16,6 +16,7 @@ from shapeseek.core.digest import digest
 from shapeseek.core.errors import FileError
 from shapeseek.core.machine import RunOptions
 from shapeseek.core.messages import counted
+from shapeseek.core.workers import keeping_workers
 from shapeseek.datasets.labels import FOLDERS, read_labels
 from shapeseek.descriptors.definition import DescriptorSpec
 from shapeseek.geometry.measures import with_units
@@ -23,15 +24,16 @@ from shapeseek.index import format1
 from shapeseek.index.catalogue import Catalogue, write_catalogue
 from shapeseek.index.closeness import closeness_descriptor
 from shapeseek.index.collection import identify_all, report_formats, report_left_out
-from shapeseek.index.copies import leaders
+from shapeseek.index.copies import copies_of_each_shape
 from shapeseek.index.describing import describe_missing
 from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
 from shapeseek.index.entry import Entry
 from shapeseek.index.fitting import Rows, check_classes, fit_method
 from shapeseek.index.folder import tidy
-from shapeseek.index.manifest import DESCRIPTIONS, Manifest, Section, write_manifest
+from shapeseek.index.manifest import DESCRIPTIONS, SHAPES, Manifest, Section, write_manifest
 from shapeseek.index.settings import GIVEN, SHELLS, IndexSettings
 from shapeseek.index.sizes import Sizes
+from shapeseek.index.surveying import survey
 from shapeseek.index.vectors import Vectors
 from shapeseek.retrievers.specs import MethodSpec
 from shapeseek.storage.arrays import save_arrays
@@ -71,37 +73,43 @@ class Build:
             format1.rename_keys(descriptions, self._settings)
             for shard in shards:
                 descriptions.absorb(shard)
-            identify_all(entries, self._root, descriptions, run.jobs)
-            self._check_same_collection(entries)
-            described = describe_missing(entries, self._root, self._settings, descriptions, run)
-            self._drop_undescribed(entries, descriptions)
+            with keeping_workers():
+                identify_all(entries, self._root, descriptions, run.jobs)
+                self._check_same_collection(entries)
+                surveyed = survey(entries, self._root, descriptions, run)
+                entries = [entry for entry in surveyed if not entry.part_number or self._takes_parts(entry)]
+                standing_for = self._describe_shapes(entries, descriptions, run)
             report_left_out(entries)
             kept = [entry for entry in entries if not entry.reason]
             if not kept:
                 raise FileError(self._root, "none of its files could be described, so the index is as it was")
-            rows = self._assign_rows(kept, descriptions)
+            rows = self._assign_rows(kept, standing_for, descriptions)
             tidy(self._path, self._publish(self._write_sections(entries, rows, run.device), rows.of_clouds))
-            descriptions.forget_others({os.fsencode(item.file) for item in entries}, {item.content for item in entries})
-        left_out = f"; {len(entries) - len(kept):,} left out" if len(entries) > len(kept) else ""
-        summary = f"{counted(len(rows.contents), 'shape')} in {counted(len(kept), 'file')}"
-        _log.info("%s: %s, by %s%s", self._path, summary, self._settings.for_meshes.name, left_out)
+            descriptions.forget_others(
+                {os.fsencode(item.file) for item in entries}, {item.content for item in surveyed}
+            )
+        _log.info("%s: %s", self._path, _summary(entries, len(rows.contents), self._settings.for_meshes.name))
         if self._before:
-            _log.info("%s; %s read", _changes(self._before, kept), counted(described, "file"))
+            _log.info("%s; %s read", _changes(self._before, kept), counted(len(descriptions.files_read), "file"))
+
+    def _takes_parts(self, entry: Entry) -> bool:
+        """A shape that a program gave as an object is one shape, whatever it consists of."""
+        return self._settings.parts and not (self._folder is None and entry.file.startswith(f"{SHAPES}/"))
 
     def _with_unreachable(self, entries: list[Entry]) -> list[Entry]:
         """Shapes behind a folder or link that cannot be followed just now stay in the index."""
         blocked = tuple(f"{entry.name}/" for entry in entries if not entry.file)
-        kept = [entry for entry in self._before if blocked and entry.name.startswith(blocked)]
+        kept = {entry.name: entry for entry in self._before if blocked and entry.name.startswith(blocked)}
         if kept:
-            _log.warning("keeping %s that cannot be reached now, such as %s", counted(len(kept), "file"), kept[0].name)
-        return entries + [replace(entry, label="", row=None) for entry in kept]
+            _log.warning("keeping %s that cannot be reached now, such as %s", counted(len(kept), "file"), min(kept))
+        return entries + [Entry(entry.name, entry.file, entry.digest) for entry in kept.values()]
 
     def _label(self, entries: list[Entry], given: Mapping[str, str] | None) -> None:
         source, names = self._settings.labels, [entry.name for entry in entries if entry.file]
         if source is None:
             return
         if source == GIVEN:
-            labels = {entry.name: entry.label for entry in self._before} | dict(given or {})
+            labels = {entry.name: entry.label for entry in self._before if entry.label} | dict(given or {})
         else:
             labels = read_labels(source if source == FOLDERS else str(self._root / source), names)
         for entry in entries:
@@ -117,24 +125,40 @@ class Build:
             cause = f"it is the index of {earlier or 'shapes that a program gave'}, and no file is shared"
             raise FileError(self._path, f"{cause}; name another, or delete it")
 
-    def _drop_undescribed(self, entries: list[Entry], descriptions: Descriptions) -> None:
-        if unread := [entry for entry in entries if not (entry.state or entry.reason)]:
-            known = descriptions.known(self._settings.for_clouds.descriptors[0].key)
-            for entry in unread:
-                entry.reason = "" if entry.content in known else "it cannot be reached, and is not described yet"
+    def _describe_shapes(self, entries: list[Entry], descriptions: Descriptions, run: RunOptions) -> dict[str, str]:
+        """Describe one copy of each shape. For each content, this returns the one that stands for it.
 
-    def _assign_rows(self, entries: list[Entry], descriptions: Descriptions) -> Rows:
+        If a copy cannot be described, the next is tried. If none can, all entries of that shape get a reason.
+        """
+        readable = [entry for entry in entries if not entry.reason]
+        waiting = (
+            copies_of_each_shape(readable, self._root, descriptions, self._settings.units, run) if readable else []
+        )
+        standing_for, reasons, tried = dict[str, str](), dict[str, str](), 0
+        while waiting := [
+            copies for copies in waiting if len(copies) > tried and copies[0].content not in standing_for
+        ]:
+            chosen = [replace(copies[tried]) for copies in waiting]
+            describe_missing(chosen, self._root, self._settings, descriptions, run)
+            for copies, entry in zip(waiting, chosen, strict=True):
+                reasons[entry.content] = entry.reason
+                standing_for |= {} if entry.reason else {copy.content: entry.content for copy in copies}
+            tried += 1
+        for entry in readable:
+            entry.reason = "" if entry.content in standing_for else reasons[entry.content]
+        return standing_for
+
+    def _assign_rows(self, entries: list[Entry], standing_for: Mapping[str, str], descriptions: Descriptions) -> Rows:
         """Give each entry its row. Rows go by content, so the sections stay as they are when files only move."""
-        contents = sorted({entry.content for entry in entries})
+        contents = sorted(set(standing_for.values()))
         measures = with_units(descriptions.arrays(MEASURES_KEY, contents)[0], self._settings.units)
-        leading, row_numbers = np.unique(leaders(measures), return_inverse=True)
-        row_of, labels = dict(zip(contents, row_numbers.tolist(), strict=True)), np.full(len(leading), "", object)
+        row_of, labels = {content: row for row, content in enumerate(contents)}, np.full(len(contents), "", object)
         for entry in entries:
-            entry.row = row_of[entry.content]
+            entry.row = row_of[standing_for[entry.content]]
             if self._settings.for_meshes.needs_labels:
                 labels[entry.row] = labels[entry.row] or entry.label
         by_name = np.array(list(dict.fromkeys(entry.row for entry in entries)))  # the entries are sorted by name
-        return Rows([contents[number] for number in leading], measures[leading], labels, by_name, descriptions)
+        return Rows(contents, measures, labels, by_name, descriptions)
 
     def _write_sections(self, entries: list[Entry], rows: Rows, device: str) -> dict[str, Section]:
         method = self._settings.for_clouds if rows.of_clouds else self._settings.for_meshes
@@ -152,7 +176,7 @@ class Build:
 
             return self._section(kind, digest([shapes, spec]), write, spec)
 
-        listing = [[item.name, item.file, item.content, item.reason, item.label, item.row] for item in entries]
+        listing = [[item.title, item.file, item.content, item.reason, item.label, item.row] for item in entries]
         model = self._section("model", self._model_digest(labelled, method), write_model)
         return {
             "model": msgspec.structs.replace(model, shapes=labelled),
@@ -203,6 +227,15 @@ def former_entries(path: Path, manifest: Manifest | None) -> list[Entry]:
     except FileError:
         return []
     return Catalogue(path / manifest.sections["catalogue"].folder).entries()
+
+
+def _summary(entries: Sequence[Entry], shapes: int, method: str) -> str:
+    kept = [entry for entry in entries if not entry.reason]
+    words = f"{counted(shapes, 'shape')} in {counted(len({entry.name for entry in kept}), 'file')}, by {method}"
+    if assemblies := {entry.name for entry in kept if entry.part_number}:
+        parts = counted(len({entry.row for entry in kept if entry.part_number}), "part")
+        words += f"; {parts} within {len(assemblies):,} of those files"
+    return words + (f"; {len(entries) - len(kept):,} left out" if len(entries) > len(kept) else "")
 
 
 def _changes(before: Sequence[Entry], now: Sequence[Entry]) -> str:

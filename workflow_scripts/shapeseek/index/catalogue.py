@@ -47,12 +47,16 @@ class Catalogue:
     """A catalogue that is open for reading. Any thread may use it."""
 
     def __init__(self, folder: Path) -> None:
+        self._folder = folder
         address = sqlite_address((folder / FILE).resolve(), "immutable=1")
         self._connection = sqlite3.connect(address, uri=True, check_same_thread=False)
         weakref.finalize(self, self._connection.close)
         self._turn = threading.Lock()
         has_parts = self._connection.execute("PRAGMA user_version").fetchone()[0] >= 2  # format 1 had whole files only
         self._columns = ", ".join(_COLUMNS if has_parts else _COLUMNS[:4])
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        return Catalogue, (self._folder,)  # a worker opens it again
 
     def entries(self) -> list[Entry]:
         """All entries, those that were left out included."""
@@ -67,8 +71,8 @@ class Catalogue:
         return self._select("row = ?", row)
 
     def of_digest(self, digest: str) -> list[Entry]:
-        """The indexed entries of the files that have this content. Whole files come before their parts."""
-        return self._select("digest = ? AND +row IS NOT NULL", digest)
+        """The indexed entries of the whole files that have this content."""
+        return [entry for entry in self._select("digest = ? AND +row IS NOT NULL", digest) if not entry.part_number]
 
     def named(self, text: str, most: int) -> list[Entry]:
         """The indexed entries whose names hold every word of the text, whatever their case and accents."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from shapeseek.core.errors import FileError
 from shapeseek.core.messages import counted, with_progress
 from shapeseek.datasets.files import scan_folder
-from shapeseek.index.contents import identify, is_unchanged
+from shapeseek.index.contents import identify, is_unchanged, link_root
 from shapeseek.index.descriptions import Descriptions
 from shapeseek.index.entry import Entry
 from shapeseek.meshes.suffixes import FOREIGN_SUFFIXES, SUFFIXES, suffix_of, why_unreadable
@@ -54,14 +54,14 @@ def identify_all(entries: Sequence[Entry], root: Path, descriptions: Description
 
     def read(entry: Entry) -> Entry:
         try:
-            entry.state, entry.digest = identify(root / entry.file)
+            entry.state, entry.digest = identify(root / entry.file, link_root(root / entry.file, root))
         except FileError as error:
             entry.reason = error.cause
         return entry
 
     pool = ThreadPoolExecutor(threads)
     try:
-        for entry in with_progress(pool.map(read, unread), len(unread), "reading"):
+        for entry in with_progress(pool.map(read, unread), len(unread), "hashing"):
             if entry.digest:
                 descriptions.note_seen(os.fsencode(entry.file), entry.state, entry.digest)
                 descriptions.commit(when_due=True)
@@ -73,4 +73,4 @@ def report_left_out(entries: Sequence[Entry]) -> None:
     """Log each entry that has a reason."""
     for entry in entries:
         if entry.reason:
-            _log.warning("left out %s: %s", entry.name, entry.reason)
+            _log.warning("left out %s: %s", entry.title, entry.reason)

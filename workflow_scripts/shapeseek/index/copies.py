@@ -1,33 +1,40 @@
-"""Which contents are one mesh at one size, saved in other formats or poses. They share a row of the index."""
+"""Which contents are the same shape. They share a row of the index, and only one of them is described."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
-from shapeseek.core.arrays import Array
+from shapeseek.comparison.grouping import same_shape_leaders
+from shapeseek.comparison.verdict_store import VERDICTS, VerdictStore
+from shapeseek.core.machine import RunOptions
 from shapeseek.core.units import UNITS
-from shapeseek.geometry.measures import ROUNDING, is_same_mesh, is_same_size
+from shapeseek.geometry.measures import with_units
+from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
+from shapeseek.index.entry import Entry
+from shapeseek.index.sources import shape_sources
+from shapeseek.meshes.suffixes import CAD_SUFFIXES, suffix_of
 
 
-def leaders(measures: Array) -> Array:
-    """(n,): for each of n records of measures, the number of the copy that stands for it in the index.
+def copies_of_each_shape(
+    entries: Sequence[Entry], root: Path, descriptions: Descriptions, units: str | None, run: RunOptions
+) -> list[list[Entry]]:
+    """For each different shape among surveyed entries, one entry for each of its contents.
 
-    Where copies disagree about their unit, a declared one leads, except for glTF's metre, which many exporters ignore.
+    The one that should stand for the shape comes first: a whole file before a part of one, then a declared unit, except
+    for glTF's metre, which many exporters ignore, and then exact surfaces before a mesh.
     """
-    keys = measures["signature"].sum(axis=1)
-    order = np.lexsort((keys, measures["faces"], measures["vertices"]))
-    reach = ROUNDING * measures["signature"].shape[1]
-    counts = measures[["vertices", "faces"]][order]
-    is_apart = (np.diff(keys[order]) > reach) | (counts[1:] != counts[:-1])
-    starts = np.flatnonzero(np.concatenate([[True], is_apart, [True]]))
-    found = np.arange(len(measures))
-    trust = np.isnan(measures["unit"]) + 2 * (measures["unit"] == UNITS["m"])
-    for first, stop in np.column_stack([starts[:-1], starts[1:]])[np.diff(starts) > 1]:
-        run, is_taken = order[first:stop], np.zeros(stop - first, bool)
-        records, run_keys = measures[run], keys[run]
-        for at in np.lexsort((run, trust[run])):
-            if not is_taken[at]:
-                near = slice(*np.searchsorted(run_keys, [run_keys[at] - reach, run_keys[at] + reach]))
-                joins = is_same_mesh(records[near], records[at]) & is_same_size(records[near], records[at])
-                joins &= ~is_taken[near]
-                found[run[near][joins]] = run[at]
-                is_taken[near] |= joins
-    return found
+    holders = {entry.content: entry for entry in sorted(entries, key=lambda entry: bool(entry.state))}
+    items = [holders[content] for content in sorted(holders)]
+    contents = [entry.content for entry in items]
+    measures = with_units(descriptions.arrays(MEASURES_KEY, contents)[0], units)
+    with VerdictStore(descriptions.files[0].with_name(VERDICTS)) as store:
+        leaders = same_shape_leaders(contents, measures, shape_sources(items, root, descriptions), store, run)
+        store.forget_others(contents)
+    doubt = np.isnan(measures["unit"]) + 2 * (measures["unit"] == UNITS["m"])
+    is_mesh = [suffix_of(entry.file) not in CAD_SUFFIXES for entry in items]
+    groups = defaultdict(list)
+    for at in np.lexsort((is_mesh, doubt, [entry.part_number > 0 for entry in items])):
+        groups[leaders[at]].append(items[at])
+    return list(groups.values())

@@ -1,4 +1,4 @@
-"""Computing whatever is not yet known of each content: its measures, its thumbnail and its descriptors."""
+"""Computing whatever is not yet known of each content: its thumbnail and its descriptors."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,10 +10,10 @@ from shapeseek.core.messages import with_progress
 from shapeseek.core.workers import Failure, attempt, in_workers
 from shapeseek.descriptors.definition import Descriptor, DescriptorSpec
 from shapeseek.descriptors.describing import begin, check_weights, complete, device_for
-from shapeseek.index.contents import is_unchanged
-from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
+from shapeseek.index.descriptions import Descriptions
 from shapeseek.index.entry import Entry
 from shapeseek.index.settings import IndexSettings
+from shapeseek.index.sources import ShapeSource, shape_sources
 from shapeseek.meshes.shape import Shape
 
 _NO_SURFACE = "the method needs a surface, and this is a point cloud"
@@ -46,29 +46,22 @@ class Describer:
 
 
 def describe_missing(
-    entries: Sequence[Entry], root: Path, settings: IndexSettings | None, descriptions: Descriptions, run: RunOptions
-) -> int:
-    """Give a reason to each entry that cannot be described, and return how many contents were read.
-
-    Without `settings`, only the measures are taken.
-    """
-    specs = settings.descriptors if settings else {}
-    keys = [MEASURES_KEY, *specs, *([settings.picture_key] if settings else [])]
+    entries: Sequence[Entry], root: Path, settings: IndexSettings, descriptions: Descriptions, run: RunOptions
+) -> None:
+    """Describe the surveyed entries that are not described yet, and give a reason to each that cannot be."""
+    specs, keys = settings.descriptors, [*settings.descriptors, settings.picture_key]
     failures = {key: descriptions.failures(key) for key in keys}
     settled = {key: descriptions.known(key) | failures[key].keys() for key in keys}
-    holders = {entry.content: entry for entry in reversed(entries) if not entry.reason and entry.state}
-    tasks = {
-        content: (root / entry.file, lacking)
-        for content, entry in holders.items()
-        if content not in failures[MEASURES_KEY] and (lacking := [key for key in keys if content not in settled[key]])
-    }
-    needed = [spec for key, spec in specs.items() if any(key in lacking for _, lacking in tasks.values())]
-    describer = Describer.of(needed, settings, run.device) if settings else Describer()
-    results = in_workers(_describe_file, tasks, run.jobs, run.timeout, (describer, settings.up if settings else None))
+    holders = {entry.content: entry for entry in entries if not entry.reason}
+    lacking = {content: some for content in holders if (some := [key for key in keys if content not in settled[key]])}
+    sources = shape_sources([holders[content] for content in lacking], root, descriptions)
+    tasks = {source.entry.content: (source, lacking[source.entry.content]) for source in sources}
+    needed = [spec for key, spec in specs.items() if any(key in some for some in lacking.values())]
+    describer = Describer.of(needed, settings, run.device)
+    results = in_workers(_describe, tasks, run.jobs, run.timeout, (describer, settings.up))
     for content, result in with_progress(results, len(tasks), "describing"):
-        if not is_unchanged(tasks[content][0], holders[content].state):
-            result = Failure("it changed while it was being read", lasting=False)
-        for key, value in {MEASURES_KEY: result}.items() if isinstance(result, Failure) else result.items():
+        descriptions.files_read.add(holders[content].digest)
+        for key, value in (dict.fromkeys(lacking[content], result) if isinstance(result, Failure) else result).items():
             if key in specs and not isinstance(value, bytes):
                 value = describer.complete(value, key)
             if not isinstance(value, Failure):
@@ -80,25 +73,20 @@ def describe_missing(
         descriptions.commit(when_due=True)
     descriptions.commit()
     # A point cloud is indexed if it has the first descriptor of the method for clouds, whichever others it lacks.
-    essential = settings.for_clouds.descriptors[0].key if settings else ""
+    essential = settings.for_clouds.descriptors[0].key
     for key in keys:
         for entry in entries if failures[key] else ():
             reason = failures[key].get(entry.content, "")
             entry.reason = entry.reason or ("" if key != essential and reason == _NO_SURFACE else reason)
-    return len(tasks)
 
 
-def _describe_file(
-    path: Path, keys: Sequence[str], describer: Describer, up: str | None
+def _describe(
+    source: ShapeSource, keys: Sequence[str], describer: Describer, up: str | None
 ) -> dict[str, Array | bytes | Failure]:
-    from shapeseek.geometry.measuring import measure  # the compiled kernels load only where shapes are read
-    from shapeseek.geometry.thumbnail import thumbnail
-    from shapeseek.meshes.reading import read_shape
+    from shapeseek.geometry.thumbnail import thumbnail  # the compiled kernels load only where shapes are read
 
-    shape, values = read_shape(path), dict[str, Array | bytes | Failure]()
-    for key in keys:
-        if key in describer.descriptors:
-            values[key] = describer.begin(shape, key)
-        else:
-            values[key] = measure(shape) if key == MEASURES_KEY else thumbnail(shape, up or "z")
-    return values
+    shape = source()
+    return {
+        key: describer.begin(shape, key) if key in describer.descriptors else thumbnail(shape, up or "z")
+        for key in keys
+    }

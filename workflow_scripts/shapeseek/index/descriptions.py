@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -16,7 +17,9 @@ from shapeseek.geometry.measures import MEASURES
 from shapeseek.storage.sqlite import sqlite_address
 
 MEASURES_KEY = "measures"
-_READERS_VERSION = "0.2.0"  # the last release that changed which files can be described; older failures are tried again
+_READERS_VERSION = "0.4.0"  # the last release that changed what files are read as; what older ones read is read again
+PARTS_KEY = f"parts-{_READERS_VERSION}"  # the list of a file's parts, which is empty unless it has several
+MESH_KEY = "mesh"  # see `index.sources`
 _KEPT_SECONDS = 30 * 86400  # after a file has gone; a folder that was only unmounted is then not described again
 _COMMIT_SECONDS = 2
 _SCHEMA = """
@@ -34,29 +37,38 @@ class Descriptions:
     Each value has a key, which says what it is and with which settings it was made.
     """
 
-    def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection, self._path, self._committed = connection, path, time.monotonic()
+        self.files: tuple[Path, ...] = (path,)  # its own, and then those that it has borrowed from
+        self.files_read: set[str] = set()  # the digests of the files that were read to fill it, since it was opened
 
     @classmethod
     @contextmanager
     def opened(cls, path: Path | None) -> Iterator["Descriptions"]:
-        """Open or create the file, and commit at the end. Without a path, the descriptions are kept in memory."""
+        """Open or create the file, and commit at the end. Without a path, the file is a temporary one."""
+        if path is None:
+            with TemporaryDirectory() as folder, cls.opened(Path(folder, "descriptions.sqlite")) as descriptions:
+                yield descriptions
+            return
         try:
-            with closing(sqlite3.connect(path or ":memory:", timeout=60)) as connection:
+            with closing(sqlite3.connect(path, timeout=60)) as connection:
                 connection.executescript(_SCHEMA)
                 try:
                     yield cls(connection, path)
                 finally:
                     connection.commit()
         except sqlite3.OperationalError as error:
-            raise FileError(path or "memory", f"cannot be written: {error}") from error
+            raise FileError(path, f"cannot be written: {error}") from error
         except sqlite3.DatabaseError as error:
             cause = f"damaged ({error}); delete this one file to have it made again"
-            raise FileError(path or "memory", cause) from error
+            raise FileError(path, cause) from error
 
     def keys(self) -> list[str]:
         """The keys under which any value is kept."""
-        return [key for (key,) in self._connection.execute("SELECT DISTINCT key FROM facts")]
+        keys, query = [""], "SELECT min(key) FROM facts WHERE key > ?"  # DISTINCT would pass over every value
+        while key := self._connection.execute(query, keys[-1:]).fetchone()[0]:
+            keys.append(key)
+        return keys[1:]
 
     def rename(self, key: str, new_key: str) -> None:
         """Move all values and failures to another key."""
@@ -66,6 +78,13 @@ class Descriptions:
     def known(self, key: str) -> set[str]:
         """The contents that have a value under this key."""
         return {digest for (digest,) in self._connection.execute("SELECT digest FROM facts WHERE key = ?", [key])}
+
+    def values(self, key: str) -> dict[str, bytes]:
+        """The bytes under this key, for each content that has any. Damaged ones are forgotten, to be made again."""
+        query = "SELECT digest, crc, value FROM facts WHERE key = ? AND length(value) > 0"
+        return {
+            digest: self._checked(digest, *row) for digest, *row in self._connection.execute(query, [key]).fetchall()
+        }
 
     def failures(self, key: str) -> dict[str, str]:
         """The reason for each content that could not be given a value under this key."""
@@ -89,13 +108,23 @@ class Descriptions:
         data, shape = bytearray(), "[]"
         for number, digest in enumerate(digests):
             if row := self._connection.execute(query, [key, digest]).fetchone():
-                if zlib.crc32(row[2]) != row[1]:
-                    self._connection.execute("DELETE FROM facts WHERE digest = ?", [digest])
-                    raise FileError(self._path or "memory", "a record was damaged; run the same command again")
-                data += row[2]
+                data += self._checked(digest, *row[1:])
                 shape, present[number] = row[0], True
         dtype = MEASURES if key == MEASURES_KEY else np.dtype("<f4")
         return np.frombuffer(data, dtype).reshape(present.sum(), *json.loads(shape)), present
+
+    def forget(self, content: str) -> None:
+        """Forget all values of one content."""
+        self._connection.executemany(
+            "DELETE FROM facts WHERE key = ? AND digest = ?", [[key, content] for key in self.keys()]
+        )
+
+    def _checked(self, content: str, crc: int, value: bytes) -> bytes:
+        if zlib.crc32(value) != crc:
+            self.forget(content)
+            self.forget(content.partition("#")[0])  # so that its file is surveyed again
+            raise FileError(self._path, "a record was damaged; run the same command again")
+        return value
 
     def seen(self) -> dict[bytes, tuple[str, str]]:
         """The state in which each file was last hashed, and its digest."""
@@ -117,6 +146,12 @@ class Descriptions:
         self._connection.commit()
         self._connection.execute("DETACH other")
 
+    def borrow(self, other: Path) -> None:
+        """Take over what another such file knows from its survey. The meshes that it keeps are read where they are."""
+        self.absorb(other, MEASURES_KEY)
+        self.absorb(other, PARTS_KEY)
+        self.files += (other,)
+
     def forget_others(self, files: Collection[bytes], digests: set[str]) -> None:
         """Forget the files that are not among these, and contents that have been gone for long."""
         run, now = self._connection, time.time()
@@ -137,8 +172,8 @@ class Descriptions:
             self._committed = time.monotonic()
 
 
-def read_pictures(path: Path, key: str, digests: Iterable[str]) -> Mapping[str, bytes]:
-    """The PNG thumbnails of these contents, as far as they can be read. Results are worth showing without them."""
+def read_values(path: Path, key: str, digests: Iterable[str]) -> Mapping[str, bytes]:
+    """The thumbnails or the meshes of these contents, as far as they can be read. A reader can do without them."""
     query = "SELECT value FROM facts WHERE key = ? AND digest = ?"
     try:
         with closing(sqlite3.connect(sqlite_address(path.resolve(), "mode=rw"), uri=True, timeout=10)) as connection:

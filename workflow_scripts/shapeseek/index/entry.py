@@ -23,6 +23,11 @@ class Entry:
         """The name under which its descriptions are kept. It does not depend on where the file lies."""
         return f"{self.digest}#{self.part_number}" if self.part_number else self.digest
 
+    @property
+    def title(self) -> str:
+        """The file's name, with that of the part if this is one."""
+        return f"{self.name} ({self.part_name})" if self.part_number else self.name
+
     def rank(self) -> tuple[int, int, int, str]:
         """The order among copies: whole files first, and then the shortest name, which is likeliest the original."""
-        return self.part_number, self.name.count("/"), len(self.name), self.name
+        return self.part_number > 0, self.name.count("/"), len(self.name), self.name

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from shapeseek.comparison.verdict_store import VERDICTS
 from shapeseek.core.errors import FileError
 from shapeseek.index.manifest import DESCRIPTIONS, NAMES, SECTION_FOLDER, SHAPES, Manifest, is_index
 from shapeseek.storage.atomic import is_temporary
@@ -21,7 +22,7 @@ def check_place(path: Path) -> None:
         names = {name for name in os.listdir(path) if not is_temporary(name)}  # noqa: PTH208 - only names are needed
         ours = {_LOCK, DESCRIPTIONS}
         if ours & names:  # without one of these, a folder that is named like ours is somebody else's
-            ours |= {SHAPES, NAMES, *filter(SECTION_FOLDER.fullmatch, names)}
+            ours |= {SHAPES, NAMES, VERDICTS, *filter(SECTION_FOLDER.fullmatch, names)}
         if is_index(path) or names <= ours:
             return
     if os.path.lexists(path):

@@ -58,7 +58,7 @@ def load_model(path: Path, manifest: Manifest) -> Model:
     family = _TwoStageRetriever if blueprint["distance"] == TWO_STAGE else family_of(spec)
     return Model(
         family(spec, arrays, folder / CHECKPOINT),  # type: ignore[arg-type]
-        Sizes(arrays["measures"], arrays["vertices"], arrays["lengths"]),
+        Sizes(arrays["measures"], arrays["lengths"]),
         Vectors(SHELLS, {"vectors": arrays["shells"], "compressed": arrays["shells_compressed"]}),
         Vectors(
             descriptor_spec(graded, blueprint["calls"][graded], weights),

@@ -29,7 +29,6 @@ class Query:
     measures: Array  # one record
     code: Array | None  # (levels, d)
     vector: Array  # (d,): the one that grades its matches
-    same_rows: Array  # the rows that hold this very mesh, its own row first if it has one
 
 
 class Hit(NamedTuple):
@@ -63,7 +62,9 @@ class Model:
         )
         retriever = load_retriever(path / sections["model"].folder, list(sections["model"].files))
         graded = Vectors(sections["closeness"].descriptor or SHELLS, closeness)
-        return cls(retriever, Sizes(**sizes), Vectors(SHELLS, shells), graded, manifest.of_clouds)
+        return cls(
+            retriever, Sizes(sizes["measures"], sizes["lengths"]), Vectors(SHELLS, shells), graded, manifest.of_clouds
+        )
 
     def __len__(self) -> int:
         return len(self.sizes.measures)
@@ -74,24 +75,21 @@ class Model:
         return [*self.retriever.spec.descriptors, self.closeness.descriptor]
 
     def indexed_query(self, row: int, measures: Array | None = None) -> Query:
-        """The query by an indexed shape, from what is stored. `measures` are those of a copy of it at another size."""
-        same_rows = self.sizes.same_mesh(own := self.sizes.measures[row] if measures is None else measures)
-        same_rows = same_rows[np.argsort(same_rows != row, kind="stable")]
+        """The query by an indexed shape, from what is stored. `measures` are those of another copy of it."""
+        own = self.sizes.measures[row] if measures is None else measures
         if (own["faces"] == 0) != self.of_clouds:
-            return Query(own, None, self.shells.arrays["vectors"][row], same_rows)
-        return Query(own, self.retriever.arrays["codes"][row], self.closeness.arrays["vectors"][row], same_rows)
+            return Query(own, None, self.shells.arrays["vectors"][row])
+        return Query(own, self.retriever.arrays["codes"][row], self.closeness.arrays["vectors"][row])
 
     def new_query(self, measures: Array, descriptors: Mapping[str, Array]) -> Query:
         """The query by a shape that the index does not hold, from its descriptors by their keys."""
         if (measures["faces"] == 0) != self.of_clouds:
-            return Query(measures, None, descriptors[SHELLS.key], np.empty(0, int))
+            return Query(measures, None, descriptors[SHELLS.key])
         *inputs, graded = (descriptors[spec.key][None] for spec in self.descriptors)
-        return Query(measures, self.retriever.encode(inputs)[0], self.closeness.encode(graded)[0], np.empty(0, int))
+        return Query(measures, self.retriever.encode(inputs)[0], self.closeness.encode(graded)[0])
 
-    def search(self, query: Query, count: int, size_within: float | None) -> list[Hit]:
-        """The best rows, nearest first. Those that hold the query's own mesh lead, at distance 0."""
-        allowed = None if size_within is None else self.sizes.within(query.measures, size_within)
-        same = [row for row in query.same_rows.tolist() if allowed is None or allowed[row]]
+    def search(self, query: Query, count: int, allowed: Array | None = None) -> list[Hit]:
+        """The best rows by the method, nearest first. `allowed` (n,) says which rows may be among them."""
         kind = self.shells if query.code is None else self.closeness
         vectors, vector = kind.arrays["vectors"], query.vector
         if query.code is None:
@@ -99,5 +97,4 @@ class Model:
         else:  # where codes tie, the descriptor that grades the matches decides
             opposite = -vector.astype(np.float32)
             rows, distances = self.retriever.rank(query.code, count, allowed, lambda tied: vectors[tied] @ opposite)
-        others = map(Hit, rows.tolist(), distances.tolist(), grades(kind.descriptor, vector, vectors[rows]))
-        return [*(Hit(row, 0.0, "same") for row in same), *(hit for hit in others if hit.row not in same)][:count]
+        return list(map(Hit, rows.tolist(), distances.tolist(), grades(kind.descriptor, vector, vectors[rows])))

@@ -26,6 +26,7 @@ class Options(TypedDict, total=False):
     up: Literal["x", "y", "z", "none"] | None
     units: str | None
     exclude: Sequence[str] | None
+    parts: bool | None
     model: StrPath | None
     jobs: int | None
     timeout: float | None
@@ -59,6 +60,7 @@ def updated_settings(options: Options, earlier: IndexSettings | None, root: Path
     model = str(user_path(folder, "model").resolve()) if folder else kept.model
     is_same_model = settings is earlier and not folder
     settings = replace(settings, method=method, labels=labels, units=units, exclude=exclude, model=model)
+    settings = replace(settings, parts=kept.parts if (parts := options.get("parts")) is None else bool(parts))
     return settings if is_same_model else with_weights(settings)
 
 

@@ -12,10 +12,11 @@ from shapeseek.core.messages import with_progress
 from shapeseek.core.workers import Failure, attempt, in_workers
 from shapeseek.descriptors.definition import DescriptorSpec
 from shapeseek.geometry.measures import with_units
+from shapeseek.index.contents import link_root
 from shapeseek.index.describing import Describer
 from shapeseek.index.model import Model, Query
 from shapeseek.index.settings import SHELLS, IndexSettings
-from shapeseek.index.sizes import Sizes
+from shapeseek.index.verifying import Verification, Verifier
 
 if TYPE_CHECKING:
     from shapeseek.meshes.objects import ShapeLike
@@ -28,7 +29,7 @@ class _Request:
     """All that reading a query needs to know of the index. Each worker gets one copy."""
 
     settings: IndexSettings
-    sizes: Sizes
+    verifier: Verifier
     descriptors: list[DescriptorSpec]
     of_clouds: bool
     device: str
@@ -40,23 +41,32 @@ class _Request:
 class _Description:
     """A query shape after a worker's share of the work."""
 
-    measures: Array
+    verification: Verification  # if the index has the same shape, no descriptors are needed
     picture: bytes | None
-    row: int | None  # of the same mesh in the index, which then needs no descriptors
     describer: Describer = field(default_factory=Describer)
     begun: dict[str, Array | Failure] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """A query that is ready for the search, with its thumbnail if one is wanted."""
+
+    query: Query
+    verification: Verification
+    picture: bytes | None
 
 
 def encode_queries(
     shapes: "Mapping[int, ShapeLike]",
     model: Model,
+    verifier: Verifier,
     settings: IndexSettings,
     run: RunOptions,
     units: str | None,
     pictures: bool,
-) -> Iterator[tuple[int, tuple[Query, bytes | None] | Failure]]:
-    """The number of each shape, in any order, with its query and its thumbnail if `pictures` are wanted."""
-    request = _Request(settings, model.sizes, model.descriptors, model.of_clouds, run.device, units, pictures)
+) -> Iterator[tuple[int, Encoded | Failure]]:
+    """The number of each shape, in any order, with its query."""
+    request = _Request(settings, verifier, model.descriptors, model.of_clouds, run.device, units, pictures)
     files = {str(at): (user_path(item),) for at, item in shapes.items() if isinstance(item, str | os.PathLike)}
     files = files if len(files) >= _IN_WORKERS and run.jobs > 1 else {}
     results = in_workers(_describe, files, run.jobs, run.timeout, (request,) if files else ())
@@ -71,26 +81,29 @@ def _describe(item: "ShapeLike", request: _Request) -> _Description:
     from shapeseek.geometry.measuring import measure  # the compiled kernels load only where shapes are read
     from shapeseek.geometry.thumbnail import thumbnail
     from shapeseek.meshes.objects import shape_of
+    from shapeseek.meshes.reading import read_shape
 
-    shape, settings = shape_of(item), request.settings
+    path, settings = user_path(item) if isinstance(item, str | os.PathLike) else None, request.settings
+    shape = read_shape(path, link_root(path, request.verifier.root)) if path else shape_of(item)
     measures = with_units(measure(shape), request.units or settings.units)
     picture = thumbnail(shape, settings.up or "z") if request.pictures else None
-    if len(rows := request.sizes.same_mesh(measures)):
-        return _Description(measures, picture, int(rows[0]))
+    request.verifier.find_same(verification := Verification.of(shape, measures))
+    if verification.same_row is not None:
+        return _Description(verification, picture)
     specs = request.descriptors if shape.is_cloud == request.of_clouds else [SHELLS]
     describer = Describer.of(specs, settings, request.device)
     begun = {key: describer.begin(shape, key) for key in describer.descriptors}
-    return _Description(measures, picture, None, describer, begun)
+    return _Description(verification, picture, describer, begun)
 
 
-def _encode(found: _Description | Failure, model: Model) -> tuple[Query, bytes | None] | Failure:
+def _encode(found: _Description | Failure, model: Model) -> Encoded | Failure:
     if isinstance(found, Failure):
         return found
-    if found.row is not None:
-        return model.indexed_query(found.row, found.measures), found.picture
+    if (row := (known := found.verification).same_row) is not None:
+        return Encoded(model.indexed_query(row, known.measures), known, found.picture)
     descriptors = {}
     for key, begun in found.begun.items():
         if isinstance(values := found.describer.complete(begun, key), Failure):
             return values
         descriptors[key] = values
-    return model.new_query(found.measures, descriptors), found.picture
+    return Encoded(model.new_query(known.measures, descriptors), known, found.picture)

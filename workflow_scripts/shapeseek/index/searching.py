@@ -4,22 +4,26 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 import msgspec
 
+from shapeseek.comparison.relations import SAME
 from shapeseek.core.arguments import StrPath, choice, items, number, user_path, whole_number
 from shapeseek.core.errors import FileError, UserError
 from shapeseek.core.machine import RunOptions
 from shapeseek.core.units import UNITS
 from shapeseek.geometry.measures import Size
-from shapeseek.index.answers import Answer, Match
+from shapeseek.index.answers import Answer, Match, ordered
 from shapeseek.index.catalogue import Catalogue
-from shapeseek.index.contents import identify
-from shapeseek.index.descriptions import read_pictures
+from shapeseek.index.contents import identify, link_root
+from shapeseek.index.descriptions import read_values
+from shapeseek.index.entry import Entry
 from shapeseek.index.manifest import DESCRIPTIONS, Manifest, how_to_rebuild, read_manifest
-from shapeseek.index.model import Hit, Model, Query
+from shapeseek.index.model import Model, Query
+from shapeseek.index.verifying import Verification, Verifier
 
 if TYPE_CHECKING:
     from shapeseek.index.options import Options
@@ -98,35 +102,41 @@ class Index:
             file = user_path(item) if isinstance(item, str | os.PathLike) else None
             names.append(os.fsdecode(item) if isinstance(item, str | os.PathLike) else f"shape {at}")
             try:
-                copies = self.catalogue.of_digest(identify(file)[1]) if file else []
+                copies = self.catalogue.of_digest(identify(file, link_root(file, self.root))[1]) if file else []
             except FileError as error:
                 answers[at] = Answer(names[at], error=error.cause)
                 continue
             if file and copies and units is None:
                 own = next((entry for entry in copies if _is_same_file(self.root / entry.file, file)), copies[0])
-                answer = self.answer(names[at], self.model.indexed_query(own.row or 0), k, size_within, own.name)
-                answers[at] = replace(answer, picture=self._pictures([own.content])[0] if pictures else None)
+                picture = self.pictures([own.row or 0])[0] if pictures else None
+                answer = self.neighbours(own.row or 0, k, size_within, own)
+                answers[at] = replace(answer, query=names[at], picture=picture)
             else:
                 new[at] = item
         if new:
-            from shapeseek.index.queries import encode_queries
+            from shapeseek.index.queries import Encoded, encode_queries
 
-            for at, found in encode_queries(new, self.model, self.settings, self._run, units, pictures):
-                if isinstance(found, tuple):
-                    answers[at] = replace(self.answer(names[at], found[0], k, size_within), picture=found[1])
+            for at, found in encode_queries(new, self.model, self.verifier, self.settings, self._run, units, pictures):
+                if isinstance(found, Encoded):
+                    answer = self._answer(names[at], found.query, found.verification, k, size_within)
+                    answers[at] = replace(answer, picture=found.picture)
                 else:
                     answers[at] = Answer(names[at], error=found.reason)
         return [answers[at] for at in range(len(names))]
 
-    def answer(self, name: str, query: Query, k: int, size_within: float | None, preferred: str = "") -> Answer:
-        """The answer to an encoded query. Among the copies of a match, the file named `preferred` is shown first."""
-        matches = [self._match(hit, preferred) for hit in self.model.search(query, k, size_within)]
-        return Answer(name, matches, Size.of(query.measures))
+    def neighbours(self, row: int, k: int, size_within: float | None = None, file: Entry | None = None) -> Answer:
+        """The answer to a query by an indexed shape. Among the files that hold the shape, `file` is shown first."""
+        query = self.model.indexed_query(row)
+        known = Verification(query.measures, row=row, relations={row: SAME})
+        name = file.name if file else self.catalogue.of_row(row)[0].title
+        return self._answer(name, query, known, k, size_within)
 
     def pictures(self, ids: Iterable[int]) -> list[bytes | None]:
         """A PNG thumbnail for each of these `Match.id`, or None where the index has none."""
         rows = [whole_number(row, "an id", 0, len(self) - 1) for row in items(ids, "ids")]
-        return self._pictures([self.catalogue.of_row(row)[0].content for row in rows])
+        contents = [[entry.content for entry in self.catalogue.of_row(row)] for row in rows]  # one copy has a picture
+        found = read_values(self.path / DESCRIPTIONS, self.settings.picture_key, chain.from_iterable(contents))
+        return [next((found[content] for content in copies if content in found), None) for copies in contents]
 
     def __len__(self) -> int:
         """The number of different shapes."""
@@ -144,8 +154,8 @@ class Index:
 
     @property
     def left_out(self) -> dict[str, str]:
-        """The files that are not in the index, and why."""
-        return {entry.name: entry.reason for entry in self.catalogue.left_out()}
+        """The files and the parts that are not in the index, and why."""
+        return {entry.title: entry.reason for entry in self.catalogue.left_out()}
 
     @cached_property
     def root(self) -> Path:
@@ -156,6 +166,11 @@ class Index:
         folders = [Path(os.path.normpath(self.path.resolve() / place)) for place in places if place]
         files = [entry.file for entry in self.catalogue.named("", 8)]
         return next((item for item in folders if any((item / file).exists() for file in files)), folders[-1])
+
+    @property
+    def verifier(self) -> Verifier:
+        """What compares a query with the indexed shapes."""
+        return Verifier(self.path, self.root, self.catalogue, self.model.sizes.measures)
 
     def _open(self) -> None:
         manifest = read_manifest(self.path)
@@ -177,14 +192,18 @@ class Index:
         self.model = Model.load(self.path, manifest)
         vars(self).pop("root", None)
 
-    def _match(self, hit: Hit, preferred: str) -> Match:
-        first, *others = sorted(self.catalogue.of_row(hit.row), key=lambda entry: entry.name != preferred)
-        size, copies = Size.of(self.model.sizes.measures[hit.row]), tuple(entry.name for entry in others)
-        return Match(first.name, hit.distance, hit.closeness, size, copies, first.label or None, hit.row)
-
-    def _pictures(self, contents: list[str]) -> list[bytes | None]:
-        found = read_pictures(self.path / DESCRIPTIONS, self.settings.picture_key, contents)
-        return [found.get(content) for content in contents]
+    def _answer(self, name: str, query: Query, known: Verification, k: int, size_within: float | None) -> Answer:
+        """The verified answer to an encoded query. Among the copies of a match, the file `name` is shown first."""
+        allowed = None if size_within is None else self.model.sizes.within(query.measures, size_within)
+        hits = self.model.search(query, k, allowed)
+        self.verifier.find_related(known, [hit.row for hit in hits], allowed)
+        relations = {row: words for row, words in known.relations.items() if allowed is None or allowed[row]}
+        matches = []
+        for hit in ordered(hits, relations, k):
+            entries = sorted(self.catalogue.of_row(hit.row), key=lambda entry: entry.title != name)
+            matches.append(Match.of(entries, Size.of(self.model.sizes.measures[hit.row]), hit, relations.get(hit.row)))
+        unverified = tuple(self.catalogue.of_row(row)[0].name for row in known.unreachable if row not in relations)
+        return Answer(name, matches, Size.of(query.measures), unverified=unverified)
 
 
 def _is_same_file(first: Path, second: Path) -> bool:

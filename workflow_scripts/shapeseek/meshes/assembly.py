@@ -78,3 +78,8 @@ class Assembly:
             faces.append((part.shape.faces + starts[:, None, None]).reshape(-1, 3))
             count += len(vertices[-1])
         return Shape(np.concatenate(vertices), np.concatenate(faces), self.unit, self.exact)
+
+
+def joined(shapes: Sequence[Shape]) -> Shape:
+    """Several meshes as one, each where it is."""
+    return Assembly([Part("", shape) for shape in shapes]).whole()

@@ -10,13 +10,11 @@ import numpy as np
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from shapeseek.core.errors import FileError
 from shapeseek.core.messages import printable
 from shapeseek.geometry.measures import Size
-from shapeseek.index.answers import Answer
-from shapeseek.index.contents import identify
+from shapeseek.index.answers import Answer, Match
+from shapeseek.index.model import Hit
 from shapeseek.index.searching import Index
-from shapeseek.meshes.reading import read_shape
 from shapeseek.meshes.suffixes import SUFFIXES, suffix_of, why_unreadable
 from shapeseek.web.preview import preview
 from shapeseek.web.session import Session
@@ -70,22 +68,25 @@ def places(session: Running, index: Current) -> Response:
 def find(
     index: Current, name: Annotated[str, Query(max_length=1000)] = "", limit: Count = 20
 ) -> list[dict[str, object]]:
-    """The files that have all these words in their path."""
-    return [{"id": entry.row, "path": entry.name} for entry in index.catalogue.named(name, limit)]
+    """The files and parts that have all these words in their path and name."""
+    return [
+        {"id": item.row, "path": item.name, "part": item.part_name or None}
+        for item in index.catalogue.named(name, limit)
+    ]
 
 
 @router.get("/shapes/{id}")
 def shape(index: Current, row: Row) -> dict[str, object]:
-    """One shape's path, label, size and copies."""
-    first, *others = index.catalogue.of_row(row)
-    fields = {"size": vars(Size.of(index.model.sizes.measures[row])), "copies": [entry.name for entry in others]}
-    return {"id": row, "path": first.name, "label": first.label or None} | fields
+    """One shape's path, part, label, size, copies and uses."""
+    size = Size.of(index.model.sizes.measures[row])
+    record = Match.of(index.catalogue.of_row(row), size, Hit(row, 0.0, "same"), None).record()
+    return {name: record[name] for name in ("id", "path", "part", "label", "size", "copies", "used_in")}
 
 
 @router.get("/shapes/{id}/neighbours")
 def neighbours(index: Current, row: Row, k: Count = 10, size_within: Share = None) -> dict[str, object]:
     """The shapes that are most like an indexed one."""
-    return index.answer(index.catalogue.of_row(row)[0].name, index.model.indexed_query(row), k, size_within).record()
+    return index.neighbours(row, k, size_within).record()
 
 
 @router.get("/shapes/{id}/thumbnail", response_class=Response)
@@ -99,14 +100,10 @@ def thumbnail(index: Current, row: Row, edition: str | None = None) -> Response:
 
 @router.get("/shapes/{id}/mesh", response_class=Response)
 def mesh(session: Running, index: Current, row: Row) -> Response:
-    """A light copy of the shape, read only from a file that still holds the bytes that were indexed."""
-    for entry in index.catalogue.of_row(row):
-        try:
-            if identify(file := index.root / entry.file)[1] == entry.digest:
-                with session.reading:
-                    return Response(preview(read_shape(file), index.settings.up or "z"), media_type=_BINARY)
-        except FileError:
-            continue
+    """A light copy of the shape: from the index if it keeps the mesh, or from a file that is as it was indexed."""
+    with session.reading:
+        if shape := index.verifier.shape_of(row):
+            return Response(preview(shape, index.settings.up or "z"), media_type=_BINARY)
     raise HTTPException(404, "its file has moved or changed since it was indexed")
 
 

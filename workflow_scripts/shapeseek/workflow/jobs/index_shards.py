@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from shapeseek.core.machine import RunOptions
+from shapeseek.core.workers import keeping_workers
 from shapeseek.datasets.files import shard_of
-from shapeseek.index.collection import folder_entries, identify_all, report_formats
+from shapeseek.index.collection import folder_entries, report_formats
 from shapeseek.index.describing import describe_missing
 from shapeseek.index.descriptions import Descriptions
 from shapeseek.index.options import with_weights
 from shapeseek.index.settings import IndexSettings
+from shapeseek.index.surveying import survey
 
 
 def describe_shard(
@@ -24,7 +26,7 @@ def describe_shard(
     root, progress = folder.resolve(), descriptions.with_suffix(".progress")
     entries = [entry for entry in folder_entries(root, ()) if shard_of(entry.name, shard[1]) == shard[0]]
     report_formats(entries)
-    with Descriptions.opened(progress) as known:
-        identify_all(entries, root, known, threads)
-        describe_missing(entries, root, with_weights(settings), known, RunOptions(threads, timeout, device))
+    run = RunOptions(threads, timeout, device)
+    with Descriptions.opened(progress) as known, keeping_workers():
+        describe_missing(survey(entries, root, known, run), root, with_weights(settings), known, run)
     progress.replace(descriptions)

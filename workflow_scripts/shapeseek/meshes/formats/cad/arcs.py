@@ -1,7 +1,7 @@
 """Mending the arcs of a STEP model that run the wrong way round their circle.
 
-A STEP edge is a whole curve and two vertices. Some exporters swap the vertices of arcs of mirrored circles, so that each
-such edge takes the long way round, over its neighbours. No healing of the solid can undo that.
+A STEP edge is a whole curve and two vertices. Some exporters swap the vertices of arcs of mirrored circles, so that
+each such edge takes the long way round, over its neighbours. No healing of the solid can undo that.
 """
 
 from collections.abc import Iterator

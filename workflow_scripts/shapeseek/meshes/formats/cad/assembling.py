@@ -12,7 +12,7 @@ from OCP.TopoDS import TopoDS_Shape
 from shapeseek.core.arrays import Array
 from shapeseek.core.errors import ShapeError
 from shapeseek.meshes import limits
-from shapeseek.meshes.assembly import Assembly, Part, RefusedPart
+from shapeseek.meshes.assembly import Assembly, Part, RefusedPart, joined
 from shapeseek.meshes.formats.cad.exact import exact_measures
 from shapeseek.meshes.formats.cad.healing import fault_of, healed
 from shapeseek.meshes.formats.cad.iges import read_iges
@@ -59,7 +59,7 @@ def read_cad(path: Path, root: Path) -> Assembly:
 
 def _part(product: _Product, placements: Array) -> Part:
     def shape_of(bodies: list[Tessellation]) -> Shape:
-        mesh = Assembly([Part("", body.mesh) for body in bodies]).whole()
+        mesh = joined([body.mesh for body in bodies])
         return Shape(mesh.vertices, mesh.faces, 1.0, exact_measures(mesh, [(body, _ONCE) for body in bodies]))
 
     solids = [shape_of([body]) for body in product.bodies] if len(product.bodies) > 1 else []

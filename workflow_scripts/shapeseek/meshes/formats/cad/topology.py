@@ -1,6 +1,7 @@
 """Small steps over Open CASCADE's shapes, in Python's terms."""
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 from OCP.BRep import BRep_Builder
@@ -12,7 +13,7 @@ from OCP.TopoDS import TopoDS_Compound, TopoDS_Iterator, TopoDS_Shape
 
 from shapeseek.core.arrays import Array
 
-Kind = TopAbs_ShapeEnum
+Kind: TypeAlias = TopAbs_ShapeEnum
 
 
 class Definition:
