@@ -53,7 +53,7 @@ def test_a_classifier_reads_the_same_inputs_of_point_clouds_as_in_the_workflow(t
     index = Index.build(tmp_path / "in", tmp_path / "index", up="z", labels="folders", model=vision_model)
     scored = MethodCatalogue().resolve("labelled-two-stage", CollectionKind("z", points=True))
     assert index.model.retriever.spec == scored
-    assert [item.drawn_as for item in scored.inputs] == ["voxels", "depths"]
+    assert [item.drawn_as for item in scored.inputs] == ["voxels", "depths", "neighbourhoods"]
     assert len(index.query(surface_points(part(1, 5), 500)[0]).matches) == 4
 
 

@@ -77,7 +77,7 @@ def test_a_mesh_that_the_index_holds_is_not_described_again_in_workers_either(pa
     files = [export(turned(part(family, 1)), tmp_path / f"{family}.ply") for family in range(3)]
     monkeypatch.setattr("shapeseek.index.queries._IN_WORKERS", 2)
     answers = Index(parts_index.path, model=tmp_path, jobs=2).query_many(files)
-    assert [answer.matches[0].closeness for answer in answers] == ["same"] * 3
+    assert [answer.matches[0].relation for answer in answers] == ["scaled"] * 3
 
 
 def test_many_new_files_go_to_workers_and_get_the_same_answers(parts_index, tmp_path, monkeypatch):
@@ -87,7 +87,8 @@ def test_many_new_files_go_to_workers_and_get_the_same_answers(parts_index, tmp_
     assert [answer.matches[0].path for answer in Index(parts_index.path, jobs=2).query_many(files)] == expected
 
 
-def test_a_member_is_answered_without_the_heavy_libraries(parts, parts_index):
+def test_a_member_is_answered_without_the_heavy_libraries_once_its_matches_are_verified(parts, parts_index):
+    assert parts_index.query(parts / "hex_nut/M8.stl").matches[1].relation == "scaled"
     program = "import sys; from shapeseek.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
     command = [sys.executable, "-c", program, "query", parts_index.path, parts / "hex_nut/M8.stl"]
     words = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()

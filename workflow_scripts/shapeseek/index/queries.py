@@ -41,8 +41,9 @@ class _Request:
 class _Description:
     """A query shape after a worker's share of the work."""
 
-    verification: Verification  # if the index has the same shape, no descriptors are needed
+    verification: Verification
     picture: bytes | None
+    row: int | None  # of a copy in the index; the query then needs no descriptors
     describer: Describer = field(default_factory=Describer)
     begun: dict[str, Array | Failure] = field(default_factory=dict)
 
@@ -87,20 +88,21 @@ def _describe(item: "ShapeLike", request: _Request) -> _Description:
     shape = read_shape(path, link_root(path, request.verifier.root)) if path else shape_of(item)
     measures = with_units(measure(shape), request.units or settings.units)
     picture = thumbnail(shape, settings.up or "z") if request.pictures else None
-    request.verifier.find_same(verification := Verification.of(shape, measures))
-    if verification.same_row is not None:
-        return _Description(verification, picture)
+    verification = Verification.of(shape, measures)
+    if (row := request.verifier.find_stand_in(verification)) is not None:
+        return _Description(verification, picture, row)
     specs = request.descriptors if shape.is_cloud == request.of_clouds else [SHELLS]
     describer = Describer.of(specs, settings, request.device)
     begun = {key: describer.begin(shape, key) for key in describer.descriptors}
-    return _Description(verification, picture, describer, begun)
+    return _Description(verification, picture, None, describer, begun)
 
 
 def _encode(found: _Description | Failure, model: Model) -> Encoded | Failure:
     if isinstance(found, Failure):
         return found
-    if (row := (known := found.verification).same_row) is not None:
-        return Encoded(model.indexed_query(row, known.measures), known, found.picture)
+    known = found.verification
+    if found.row is not None:
+        return Encoded(model.indexed_query(found.row, known.measures), known, found.picture)
     descriptors = {}
     for key, begun in found.begun.items():
         if isinstance(values := found.describer.complete(begun, key), Failure):

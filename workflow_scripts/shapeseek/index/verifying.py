@@ -66,6 +66,18 @@ class Verifier:
                 query.relations[row] = SAME
                 return
 
+    def find_stand_in(self, query: Verification) -> int | None:
+        """A row whose code can serve as that of a query from outside: its own shape, or its mesh at another size."""
+        self.find_same(query)
+        if query.same_row is not None:
+            return query.same_row
+        for row in candidates(self.measures, query.measures, related=True)[:1].tolist():
+            is_twin = self.measures["faces"][row] == query.measures["faces"]
+            if is_twin and (finding := self._compared(_Subject(query, self), row, related=True)):
+                query.relations[row] = finding.words or DIFFERENT
+                return row if finding.words == "scaled" else None
+        return None
+
     def find_related(self, query: Verification, matches: Iterable[int], allowed: Array | None) -> None:
         """Look for scaled, mirrored and decimated copies, among the likeliest rows and the first of the `matches`.
 

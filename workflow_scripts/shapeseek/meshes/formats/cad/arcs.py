@@ -4,6 +4,7 @@ A STEP edge is a whole curve and two vertices. Some exporters swap the vertices 
 each such edge takes the long way round, over its neighbours. No healing of the solid can undo that.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -23,35 +24,47 @@ _ON_CURVE = 1e-5  # of the radius
 _TURN = 2 * np.pi
 
 
-def mend_arcs(loops: list[StepShape_EdgeLoop]) -> int:
-    """Swap the ends of each arc that cannot be meant as it is written. Returns how many there were."""
-    swapped: list[StepShape_EdgeCurve] = []
-    for find in (_backward_arcs, _overrunning_arcs):
-        for loop in loops:
-            for edge in find([loop.EdgeListValue(at) for at in range(1, loop.NbEdgeList() + 1)]):
-                if edge not in swapped:
-                    start, end = edge.EdgeStart(), edge.EdgeEnd()
-                    edge.SetEdgeStart(end)
-                    edge.SetEdgeEnd(start)
-                    swapped.append(edge)
+def mend_arcs(loops: list[StepShape_EdgeLoop], thoroughly: bool) -> int:
+    """Swap the ends of each arc that cannot be meant as it is written. Returns how many there were.
+
+    An arc that breaks the outlines of both its faces is always mended, since Open CASCADE might make a valid solid of
+    the wrong arc. `thoroughly` is for a file with a faulty solid: it takes longer, and goes by weaker signs too.
+    """
+    edges = [[loop.EdgeListValue(at) for at in range(1, loop.NbEdgeList() + 1)] for loop in loops]
+    votes = Counter(edge for loop in edges for edge in _backward_arcs(loop))
+    swapped = {edge for edge, count in votes.items() if thoroughly or count > 1}
+    for edge in swapped:
+        _swap_ends(edge)
+    for loop in edges if thoroughly else []:
+        for edge in set(_overrunning_arcs(loop)) - swapped:
+            _swap_ends(edge)
+            swapped.add(edge)
     return len(swapped)
+
+
+def _swap_ends(edge: StepShape_EdgeCurve) -> None:
+    start, end = edge.EdgeStart(), edge.EdgeEnd()
+    edge.SetEdgeStart(end)
+    edge.SetEdgeEnd(start)
 
 
 def _backward_arcs(loop: list[StepShape_OrientedEdge]) -> list[StepShape_EdgeCurve]:
     """The arcs that end where they should start, if the loop's edges follow each other but for those."""
+    ends = [(use.EdgeStart(), use.EdgeEnd()) for use in loop]
+    if all(ends[at - 1][1] is start for at, (start, _) in enumerate(ends)):
+        return []
     edges = [use.EdgeElement() for use in loop]
-    ends = [_ends(edge)[:: 1 if use.Orientation() else -1].tolist() for use, edge in zip(loop, edges, strict=True)]
     first = next((at for at, edge in enumerate(edges) if not _conic(edge)), None)
     if first is None:
         return []
     place, backward = ends[first][0], []
     for at in np.roll(np.arange(len(loop)), -first):
         start, end = ends[at]
-        if place != start and not (place == end and _conic(edges[at])):
+        if place is not start and not (place is end and _conic(edges[at])):
             return []
-        backward += [] if place == start else [edges[at]]
-        place = end if place == start else start
-    return backward if place == ends[first][0] else []
+        backward += [] if place is start else [edges[at]]
+        place = end if place is start else start
+    return backward if place is ends[first][0] else []
 
 
 def _overrunning_arcs(loop: list[StepShape_OrientedEdge]) -> Iterator[StepShape_EdgeCurve]:

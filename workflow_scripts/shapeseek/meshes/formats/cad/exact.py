@@ -26,7 +26,7 @@ def exact_measures(mesh: Shape, bodies: Sequence[tuple[Tessellation, Array]]) ->
         area += body.exact_areas.sum() * np.sum(scales**2)
         volume += body.volume * np.sum(scales**3)
     sides = [_reach(mesh, bodies, axis) + _reach(mesh, bodies, -axis) for axis in box_frame(mesh)]
-    return ExactMeasures(float(area), float(volume), tuple(sorted(sides, reverse=True)))
+    return ExactMeasures(float(area), float(volume), tuple(sorted(map(float, sides), reverse=True)))
 
 
 def _reach(mesh: Shape, bodies: Sequence[tuple[Tessellation, Array]], direction: Array) -> float:

@@ -59,11 +59,12 @@ class StepFile:
         self._reader = STEPControl_Reader()
         if self._reader.ReadStream("file", io.BytesIO(data)) != IFSelect_ReturnStatus.IFSelect_RetDone:
             raise ShapeError("no geometry: it is damaged STEP")
+        self.mend_arcs(thoroughly=False)
 
-    def mend_arcs(self) -> bool:
-        """Reverse the arcs that run the wrong way, and say whether there were any."""
+    def mend_arcs(self, thoroughly: bool = True) -> bool:
+        """Mend the arcs that run the wrong way, and say whether there were any. The plain cases are mended at once."""
         try:
-            return mend_arcs(self._entities(StepShape_EdgeLoop)) > 0
+            return mend_arcs(self._entities(StepShape_EdgeLoop), thoroughly) > 0
         except AttributeError:  # a loop lacks an edge or a vertex, so the file has worse faults
             return False
 
