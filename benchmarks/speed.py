@@ -2,17 +2,18 @@
 
     python benchmarks/speed.py DEST [CASE...] [--work FOLDER]
 
-DEST holds the data sets psb, modelnet10 and modelnet40_points. It prints the table of docs/performance.md.
+DEST holds the data sets psb, modelnet10, modelnet40_points and projects. It prints the table of docs/performance.md.
 """
 
 import argparse
 import tempfile
 from pathlib import Path
 
-from cases import geometry, growth, indexes, learning, waiting
+from cases import comparing, geometry, growth, indexes, learning, waiting
 from cases.harness import HEADINGS, Place
 
-CASES = {case.__name__: case for module in (geometry, learning, indexes, waiting, growth) for case in module.CASES}
+_MODULES = (geometry, learning, indexes, comparing, waiting, growth)
+CASES = {case.__name__: case for module in _MODULES for case in module.CASES}
 
 
 def main() -> None:

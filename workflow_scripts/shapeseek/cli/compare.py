@@ -59,7 +59,7 @@ def _show_csv(found: "Comparison", names: tuple[str, str]) -> None:
         [number, region.kind, region.volume, region.max_deviation, *region.centre, *region.size]
         for number, region in enumerate(found.regions, 1)
     ]
-    blank = [None] * len(_REGION_COLUMNS.split())
+    blank: list[object] = [None] * len(_REGION_COLUMNS.split())
     show_csv(f"a b {_COLUMNS} {_REGION_COLUMNS}".split(), [[*totals, *cells] for cells in regions or [blank]])
 
 

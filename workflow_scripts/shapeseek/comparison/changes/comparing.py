@@ -7,15 +7,14 @@ from shapeseek.comparison.changes.pairing import Pair
 from shapeseek.comparison.changes.points import moved
 from shapeseek.comparison.changes.regions import Change, changed_material, changed_surfaces
 from shapeseek.comparison.changes.registration import best_pose
-from shapeseek.comparison.changes.results import DIFFERENT, Comparison, Region
+from shapeseek.comparison.changes.results import Comparison, Region
+from shapeseek.comparison.relations import DIFFERENT
 from shapeseek.comparison.verdicts import relate
 from shapeseek.core.arguments import choice, number
 from shapeseek.core.units import UNITS
 from shapeseek.meshes.dimensions import dimensions
 from shapeseek.meshes.objects import ShapeLike, shape_of
 from shapeseek.meshes.shape import Shape
-
-_MARGIN = 1.5  # an alignment is made from rounded vertices too, so it adds to their error
 
 
 def compare(a: ShapeLike, b: ShapeLike, *, tolerance: float = 0.0, units: str | None = None) -> Comparison:
@@ -28,36 +27,34 @@ def compare(a: ShapeLike, b: ShapeLike, *, tolerance: float = 0.0, units: str | 
     tolerance = number(tolerance, "tolerance")
     unit = None if units is None else UNITS[choice(units, UNITS, "unit")]
     pair = Pair.of(shape_of(a), shape_of(b), unit)
-    shown = "mm" if pair.has_units else None
-    if verdict := relate(*pair.surfaces, tolerance=tolerance):
-        deviation, scale = _tidy(verdict.deviation * pair.units[0]), _tidy(verdict.scale)
-        return Comparison(verdict.relation, deviation, 0.0, 0.0, verdict.transform, (), scale, shown, pair)
+    verdict = relate(*pair.surfaces, tolerance=tolerance)
+    if verdict is None:
+        return _changes(pair, tolerance)
+    deviation, scale = _tidy(verdict.deviation * pair.units[0]), _tidy(verdict.scale)
+    return Comparison(verdict.relation, deviation, 0.0, 0.0, verdict.transform, (), scale, pair)
 
-    first, second = pair.sides
-    rounding = _MARGIN * (first.rounding + second.rounding)
-    pose = best_pose(first, second, rounding)
-    overlay = Overlay(first, second, pose, rounding + tolerance * first.surface.diameter)
+
+def _changes(pair: Pair, tolerance: float) -> Comparison:
+    """The comparison of two shapes that the verdict has found to be different."""
+    pose = best_pose(*pair.sides, pair.slack(0))
+    overlay = Overlay(*pair.sides, pose, pair.slack(tolerance))
     material = changed_material(overlay)
     changes = material or changed_surfaces(overlay)
     changes.sort(key=lambda change: (change.volume or 0, change.deviation), reverse=True)
-    added, removed = (
-        None if material is None else _tidy(sum(c.volume or 0 for c in material if c.kind == kind) * pair.radius**3)
-        for kind in ("added", "removed")
-    )
-    largest = max((change.deviation for change in changes), default=0) or max(
-        s.distances.max(initial=0) for s in overlay.surveys
-    )
     regions = tuple(_region(change, pair) for change in changes)
-    return Comparison(
-        DIFFERENT, _tidy(largest * pair.radius), added, removed, pair.transform_of(pose), regions, 1.0, shown, pair
-    )
+
+    def total(kind: str) -> float | None:
+        return None if material is None else _tidy(sum(item.volume or 0 for item in regions if item.kind == kind))
+
+    largest = max(region.max_deviation for region in regions) if regions else _tidy(overlay.largest() * pair.radius)
+    return Comparison(DIFFERENT, largest, total("added"), total("removed"), pair.transform_of(pose), regions, 1.0, pair)
 
 
 def _region(change: Change, pair: Pair) -> Region:
     shape = Shape(moved(change.shape.vertices, pair.to_report), change.shape.faces)
     volume = None if change.volume is None else _tidy(change.volume * pair.radius**3)
     centre = tuple(np.mean(shape.bounds(), axis=0).tolist())
-    size = tuple(map(_tidy, dimensions(shape))) if len(shape.vertices) > 1 else (0.0, 0.0, 0.0)
+    size = tuple(map(_tidy, dimensions(shape))) if np.ptp(shape.bounds(), axis=0).any() else (0.0, 0.0, 0.0)
     return Region(change.kind, volume, _tidy(change.deviation * pair.radius), centre, size, shape)
 
 

@@ -1,14 +1,16 @@
 """The two shapes of a comparison, and the unit in which it is reported."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from shapeseek.comparison.alignment import Placement
 from shapeseek.comparison.changes.sides import Side
+from shapeseek.comparison.matching import slack_of
 from shapeseek.comparison.surface import Surface
 from shapeseek.core.arrays import Array
+from shapeseek.geometry.measures import unit_ratios
 from shapeseek.meshes.shape import Shape
 
 
@@ -29,11 +31,6 @@ class Pair:
         """Both shapes, made ready for the verdict."""
         return Surface(self.a), Surface(self.b)
 
-    @property
-    def has_units(self) -> bool:
-        """Whether lengths are reported in millimetres, and not in the files' own numbers."""
-        return bool(self.a.unit or self.b.unit)
-
     @cached_property
     def units(self) -> tuple[float, float]:
         """The reported length of one unit of A's coordinates, and of one of B's.
@@ -41,11 +38,10 @@ class Pair:
         If only one file declares a unit, the other is taken to have either the same unit or millimetres, whichever
         makes their sizes more alike.
         """
-        a, b = self.a.unit or 1.0, self.b.unit or 1.0
         numbers = self.surfaces[1].moments.radius / self.surfaces[0].moments.radius
-        if not (self.a.unit and self.b.unit) and abs(math.log(numbers)) < abs(math.log(numbers * b / a)):
-            return (a, a) if self.a.unit else (b, b)
-        return a, b
+        ratio = float(unit_ratios(numbers, self.b.unit or np.nan, self.a.unit or np.nan))
+        a = self.a.unit or (self.b.unit / ratio if self.b.unit else 1.0)
+        return a, a * ratio
 
     @cached_property
     def radius(self) -> float:
@@ -62,6 +58,11 @@ class Pair:
     def to_report(self) -> Array:
         """(4, 4): from the frame of side A to the reported coordinates, which are A's own in the reported unit."""
         return np.diag([*[self.units[0]] * 3, 1]) @ np.linalg.inv(self.sides[0].from_file)
+
+    def slack(self, tolerance: float) -> float:
+        """The distance between the sides that the verdict puts down to rounding, or to the user's `tolerance`."""
+        a, b = self.surfaces
+        return slack_of(Placement(b, a, self.sides[1].radius, np.eye(3), np.zeros(3)), tolerance)
 
     def pose_of(self, transform: Array) -> Array:
         """(4, 4): a transform from B's file coordinates to A's, as one from the frame of side B to that of side A."""

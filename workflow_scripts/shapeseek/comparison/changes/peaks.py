@@ -15,7 +15,7 @@ _TRIES, _ROUNDS = 8, 8
 def peaks(
     height_of: Callable[[Array], Array], corners: Array, labels: Array, points: Array, faces: Array, heights: Array
 ) -> Array:
-    """The largest height in each group of the triangles with these `corners` (F, 3, 3). `labels` (F,) number the groups.
+    """The largest height in each group of triangles, given their `corners` (F, 3, 3) and group `labels` (F,).
 
     The search starts from `points` (n, 3), which lie in these `faces` (n,) and have these `heights` (n,). The peak is
     often no vertex, as halfway down a new hole, so the highest few points of each group climb by ever shorter random

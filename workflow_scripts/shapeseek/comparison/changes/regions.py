@@ -9,7 +9,6 @@ from shapeseek.comparison.changes.overlay import Overlay
 from shapeseek.comparison.changes.peaks import peaks
 from shapeseek.comparison.changes.points import groups, locate, members, moved, points_within, stratified
 from shapeseek.comparison.changes.results import Kind
-from shapeseek.comparison.changes.sides import probes_at
 from shapeseek.comparison.changes.solids import Solid, joined, piece_volume
 from shapeseek.core.arrays import Array
 from shapeseek.geometry.bvh import build_bvh
@@ -121,7 +120,7 @@ def _confirmed(
 
 
 def _measured(overlay: Overlay, pieces: list[Shape]) -> tuple[Array, Array]:
-    """For each piece, its largest deviation, and the volume of the skin that it lost to the growth of the other solid."""
+    """For each piece, its largest deviation, and the volume of the skin that the other solid's growth took from it."""
     whole, owners = joined(pieces), np.repeat(np.arange(len(pieces)), [len(piece.faces) for piece in pieces])
     corners = whole.vertices[whole.faces]
     # Each piece gets the same number of further points, however small it is.
@@ -163,10 +162,11 @@ def _patches(overlay: Overlay, number: int) -> _Patches:
             if chosen.any():
                 faces = stratified(side.shape.areas * chosen, _PATCH_POINTS)
                 points = points_within(side.vertices[side.faces[faces]], np.random.default_rng(0))
-                probes = probes.joined(probes_at(points, faces))
+                probes = probes.joined(side.probes_at(points, faces))
                 spacing[chosen] = np.sqrt(side.shape.areas[chosen].sum() / _PATCH_POINTS)
     found = overlay.survey(number, probes)
     kept, to_a = found.is_changed, overlay.to_a[number]
     points, faces = probes.points[kept], probes.faces[kept]
-    places = (moved(item, to_a) for item in (points, points - found.offsets[kept], side.vertices[side.faces[faces]]))
-    return _Patches(*places, found.distances[kept], 3 * spacing[faces] + found.allowed[kept])
+    places, feet = moved(points, to_a), moved(points - found.offsets[kept], to_a)
+    corners = moved(side.vertices[side.faces[faces]], to_a)
+    return _Patches(places, feet, corners, found.distances[kept], 3 * spacing[faces] + found.allowed[kept])

@@ -21,7 +21,8 @@ _FEW, _SOME, _MANY = 48, 96, 512  # probes of each kind: for a first look, for r
 _NEAR = 0.02  # in radii: poses that make equally much coincide are ranked by how much more they bring about this near
 _CONTENDER = 0.08  # a pose whose score on few probes is this far below the best may still win on many
 _EXACT = 0.03  # a pose needs no refining if no larger share of the probes is near the other side without coinciding
-_CLEARLY = 0.002  # the lead in score by which a pose displaces the one that the files already have, or a former best
+_CLEARLY = 0.002  # how much less a rival must lose to displace a pose
+_FAVOUR = 0.85  # the pose that the files already have counts only this share of its loss
 
 
 def best_pose(a: Side, b: Side, slack: float) -> Array:
@@ -46,7 +47,7 @@ def best_pose(a: Side, b: Side, slack: float) -> Array:
 def _best_guess(judge: "_Judge", poses: Array, overlaps: Array) -> Array:
     """The best (4, 4) of the sifted poses, of their refinements, and of the pose that the files already have."""
     a, b, slack = judge.fixed.side, judge.moving.side, judge.slack
-    poses, overlaps = np.concatenate([_in_place(a, b)[None], poses]), np.append(overlaps.max(), overlaps)
+    poses, overlaps = np.concatenate([judge.in_place[None], poses]), np.append(overlaps.max(), overlaps)
     same, near = judge.glance(poses)
     # A pose that is far worse than the best will not catch up.
     chosen = np.argsort(-near - 4 * overlaps)
@@ -55,11 +56,11 @@ def _best_guess(judge: "_Judge", poses: Array, overlaps: Array) -> Array:
         better = refined(poses[chosen], judge.moving.probes(_SOME), b, a, slack)
         poses, (same, near) = np.concatenate([poses, better]), np.hstack([(same, near), judge.glance(better)])
     scores = same + near / 10
-    scores[0] += _CLEARLY
     order = np.argsort(-scores)[: np.count_nonzero(scores >= scores.max() - _CONTENDER)]
-    order = order[distinct(poses[order], slack)][:_FINALISTS]
+    order = order[distinct(poses[order], slack)]
+    order = order[np.argsort(judge.favour(poses[order]), kind="stable")][:_FINALISTS]
     if len(order) > 1:
-        order = order[np.argsort(-judge.scores(poses[order]) - _CLEARLY * (order == 0))]
+        order = order[np.argsort(judge.losses(poses[order]) * judge.favour(poses[order]))]
     return poses[order[0]]
 
 
@@ -83,7 +84,7 @@ class _Probed:
         The rim of a hole lies on the face of a plate that has no hole there, so distances to surfaces overlook it.
         """
         if not (len(self._edges) and len(other._edges)):
-            return np.zeros(len(poses))
+            return np.ones(len(poses))
         edges = self._edges[stratified(np.linalg.norm(self._edges[:, 0] - self._edges[:, 1], axis=1), _MANY)]
         placed = points_within(edges, np.random.default_rng(0)) @ poses[:, :3, :3].mT + poses[:, None, :3, 3]
         offsets = locate(placed.reshape(-1, 3), other._edge_tree)[0]
@@ -95,27 +96,36 @@ class _Probed:
 
 
 class _Judge:
-    """Says how much of A and of B coincides under each of k poses (k, 4, 4)."""
+    """Says how much of A and of B coincides under each of k poses (k, 4, 4).
+
+    `in_place` is the pose that lays the files' own axes and origins over each other.
+    """
 
     def __init__(self, a: Side, b: Side, slack: float) -> None:
         self.fixed, self.moving, self.slack = _Probed(a), _Probed(b), slack
+        turn = a.surface.moments.axes.T @ b.surface.moments.axes
+        self.in_place = poses_of(turn[None], a.from_file[:3, 3] - turn @ b.from_file[:3, 3])[0]
 
     def glance(self, poses: Array) -> Array:
         """(2, k): the shares of a few probes that coincide with the other side, and that are near it."""
         return self._shares(self._gaps(poses, self.moving.probes(_FEW), self.fixed.probes(_FEW)))
 
-    def scores(self, poses: Array) -> Array:
-        """(k,): the deciding score, from many probes."""
+    def losses(self, poses: Array) -> Array:
+        """(k,): how much of the two sides each pose leaves apart, by many probes. This decides between poses."""
         same, near = self._shares(self._gaps(poses, self.moving.thorough, self.fixed.thorough))
         edges = self.moving.edge_agreement(self.fixed, poses) + self.fixed.edge_agreement(self.moving, inverses(poses))
-        return same + near / 10 + edges / 4
+        return (1 - same) + (1 - near) / 10 + (2 - edges) / 4
+
+    def favour(self, poses: Array) -> Array:
+        """(k,): a factor for each loss, so that the chance of where probes fall never turns a symmetric part over."""
+        return np.where(np.abs(poses - self.in_place).max(axis=(1, 2)) < _NEAR / 10, _FAVOUR, 1)
 
     def settled(self, pose: Array) -> Array:
         """The pose (4, 4) after its final fit."""
         return settled(pose, self.moving.thorough, self.moving.side, self.fixed.side, self.slack)
 
     def better(self, pose: Array, rivals: Array, error: float) -> Array | None:
-        """The rival that clearly beats this pose once it is refined, or None. Each may start `error` away from its place."""
+        """The rival that clearly beats this pose once it is refined, or None. Each may start `error` off."""
         if len(rivals) == 0:
             return None
         same, near = self.glance(np.concatenate([pose[None], rivals]))
@@ -123,13 +133,14 @@ class _Judge:
         if len(rivals) == 0:
             return None
         rivals = refined(rivals, self.moving.probes(_SOME), self.moving.side, self.fixed.side, self.slack, error)
-        scores = self.scores(np.concatenate([pose[None], rivals]))
-        return rivals[scores[1:].argmax()] if scores.max() > scores[0] + _CLEARLY else None
+        poses = np.concatenate([pose[None], rivals])
+        losses = self.losses(poses) * self.favour(poses)
+        return rivals[losses[1:].argmin()] if losses[1:].min() < losses[0] - _CLEARLY else None
 
     def slid(self, pose: Array, step: float) -> Array:
         """(k, 4, 4): shifted copies of a pose, in each of which two flat faces meet that this one leaves apart.
 
-        The probes of such faces all miss the other side by one vector, to within `step`. The commonest misses are taken.
+        The probes of such faces all miss the other side by one vector, to within `step`. The commonest are taken.
         """
         shifts, has_cloud = [], self.fixed.side.is_cloud or self.moving.side.is_cloud
         both = self._gaps(pose[None], self.moving.thorough, self.fixed.thorough)
@@ -147,17 +158,8 @@ class _Judge:
         return b.gaps(of_moving, poses, a), a.gaps(of_fixed, inverses(poses), b)
 
     def _shares(self, both: tuple[Gaps, Gaps]) -> Array:
-        shares = []
-        for gaps in both:
-            flat, curved, touching = (found.mean(axis=1) for found in coinciding(gaps, self.slack))
-            shares.append([flat + np.maximum(curved - touching, 0), _nearness(gaps.distances)])
+        shares = [[coinciding(gaps, self.slack)[1].mean(axis=1), _nearness(gaps.distances)] for gaps in both]
         return np.mean(shares, axis=0)
-
-
-def _in_place(a: Side, b: Side) -> Array:
-    """(4, 4): the pose that lays the files' own axes and origins over each other."""
-    turn = a.surface.moments.axes.T @ b.surface.moments.axes
-    return poses_of(turn[None], a.from_file[:3, 3] - turn @ b.from_file[:3, 3])[0]
 
 
 def _nearness(distances: Array) -> Array:

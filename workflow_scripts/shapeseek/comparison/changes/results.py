@@ -13,7 +13,6 @@ from shapeseek.geometry.measures import Size
 from shapeseek.geometry.measuring import measure
 from shapeseek.meshes.shape import Shape
 
-DIFFERENT = "different"
 Kind = Literal["added", "removed", "changed"]
 
 
@@ -52,8 +51,12 @@ class Comparison:
     transform: Array  # (4, 4): takes a column (x, y, z, 1) of B's file coordinates to A's
     regions: tuple[Region, ...]  # the largest first
     scale: float  # how many times as large as A the shape B is. It is 1 unless the relation includes "scaled".
-    units: str | None
     pair: Pair = field(repr=False)
+
+    @property
+    def units(self) -> str | None:
+        """The unit of all lengths, which is "mm" unless neither file declares one."""
+        return "mm" if self.pair.a.unit or self.pair.b.unit else None
 
     @cached_property
     def sizes(self) -> tuple[Size, Size]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from shapeseek.comparison.changes.points import dots, locate, stratified
+from shapeseek.comparison.changes.points import dots, groups, locate, stratified
 from shapeseek.comparison.probes import Probes, area_probes
 from shapeseek.comparison.surface import Surface
 from shapeseek.core.arrays import Array
@@ -16,6 +16,7 @@ from shapeseek.meshes.shape import Shape
 
 # A place on a sampled surface is hardly ever this many times as far from all points as those are from their neighbours.
 _CLOUD_GIVE, _NEIGHBOUR = 1.3, 8
+_FURTHER_PROBES = 1024
 _ALWAYS_BELIEVED, _UNEVEN = 0.012, 3  # a sag in radii, and a multiple of the sag of the coarser facets
 
 
@@ -38,6 +39,7 @@ class Gaps:
     distances: Array  # (k, n)
     faces: Array  # (k, n): the faces of the nearest points
     sag: Array  # (k, n): the sum of the sags of the two faces
+    patches: Array  # (n,): the smooth patches that the probes lie on
 
 
 class Side:
@@ -78,6 +80,13 @@ class Side:
         return float(np.median(self.sag)) if self.is_cloud else 0.0
 
     @property
+    def is_free_form(self) -> bool:
+        """Whether nearly all of a mesh's curved facets are single triangles. Those of cylinders and cones are not."""
+        facet_of = self.surface.facets.facet_of
+        sizes = np.bincount(facet_of)[facet_of[self.sag > 0]]
+        return bool(np.count_nonzero(sizes == 1) > 0.9 * len(sizes))
+
+    @property
     def doubt(self) -> Array:
         """(F,): how far the true surface may be from each face of a mesh, if its neighbours fail to show its curve."""
         return np.minimum(self.surface.facets.bands[:, [HIDDEN, DOUBT]].max(axis=1), self._most_sag) * self.radius
@@ -104,11 +113,20 @@ class Side:
         return self.faces[faces, [corners, (corners + 1) % 3]].T
 
     @cached_property
+    def _patches(self) -> Array:
+        """(F,): the number of each face's smooth patch, which sharp edges bound. A cloud is one patch."""
+        if self.is_cloud:
+            return np.zeros(len(self.faces), np.int64)
+        facets = self.surface.facets
+        faces, corners = np.nonzero(~facets.is_sharp)
+        return groups(np.array([faces, facets.neighbours[faces, corners]]), len(self.faces))
+
+    @cached_property
     def _most_sag(self) -> float:
         """The largest sag that is believed, in radii.
 
-        An exporter keeps all facets about equally near the true surface. One that seems far coarser than the others is a
-        plane that meets its neighbours at a gentle angle, and it would hide real changes.
+        An exporter keeps all facets about equally near the true surface. One that seems far coarser than the others is
+        a plane that meets its neighbours at a gentle angle, and it would hide real changes.
         """
         sag = self.surface.facets.sag
         return max(_ALWAYS_BELIEVED, _UNEVEN * float(np.quantile(sag[sag > 0], 0.9))) if sag.any() else 0.0
@@ -123,10 +141,17 @@ class Side:
         offsets, faces = locate(points / self.radius, self.surface.tree)
         return offsets * self.radius, faces
 
+    def spread(self, values: Array) -> Array:
+        """(F,): for each face, the largest of the `values` (F,), which are not negative, of the faces that touch it."""
+        at_vertex, some = np.zeros(len(self.vertices), values.dtype), np.flatnonzero(values)
+        np.maximum.at(at_vertex, self.faces[some].ravel(), np.repeat(values[some], 3))
+        return at_vertex[self.faces].max(axis=1)
+
     def all_probes(self) -> Probes:
-        """The probes that the verdict checks. Every face has some, however small it is."""
+        """The probes that the verdict checks. Every face has some, and a mesh gets more all over."""
         probes = self.surface.probes
-        return probes._replace(points=probes.points * self.radius)
+        probes = probes._replace(points=probes.points * self.radius)
+        return probes if self.is_cloud else probes.joined(self.over_area(_FURTHER_PROBES))
 
     def over_area(self, count: int) -> Probes:
         """Probes spread evenly over the surface, in random order."""
@@ -145,25 +170,25 @@ class Side:
             return self.over_area(count)
         edges = stratified(borders.lengths * borders.bends, count)
         (start, end), pairs = self.vertices[borders.ends[:, edges]], borders.faces[:, edges]
-        more_curved = np.where(self.sag[pairs[0]] >= self.sag[pairs[1]], *pairs)
+        more_curved = np.where(self.sag[pairs[0]] >= self.sag[pairs[1]], pairs[0], pairs[1])
         points = start + np.random.default_rng(2).random((count, 1)) * (end - start)
-        return probes_at(points, more_curved)
+        return self.probes_at(points, more_curved)
+
+    def probes_at(self, points: Array, faces: Array) -> Probes:
+        """Probes at `points` (n, 3) within these `faces` (n,). Like samples, they need not lie on the true surface."""
+        return Probes(points, faces, self.surface.samples.marks[:1].repeat(len(faces), axis=0))
 
     def centres(self, faces: Array) -> Probes:
         """A probe at the centre of each of these faces."""
-        return probes_at(self.vertices[self.faces[faces]].mean(axis=1), faces)
+        return self.probes_at(self.vertices[self.faces[faces]].mean(axis=1), faces)
 
     def gaps(self, probes: Probes, poses: Array, other: "Side") -> Gaps:
         """The distances from probes of this side to the other, for `poses` (k, 4, 4) that take this frame to that."""
         placed = probes.points @ poses[:, :3, :3].mT + poses[:, None, :3, 3]
         offsets, faces = other.locate(placed.reshape(-1, 3))
         offsets, faces = offsets.reshape(placed.shape), faces.reshape(placed.shape[:2])
-        return Gaps(placed, offsets, np.sqrt(dots(offsets, offsets)), faces, self.sag[probes.faces] + other.sag[faces])
-
-
-def probes_at(points: Array, faces: Array) -> Probes:
-    """Probes at `points` (n, 3) within these `faces` (n,), which are not known to lie on the true surface."""
-    return Probes(points, faces, np.zeros((len(faces), 2), bool))
+        sag = self.sag[probes.faces] + other.sag[faces]
+        return Gaps(placed, offsets, np.sqrt(dots(offsets, offsets)), faces, sag, self._patches[probes.faces])
 
 
 def is_on_surface(probes: Probes) -> Array:

@@ -84,7 +84,7 @@ class _Grid:
         self._grid.ravel()[cells] = 2
 
     def shares(self, points: Array, poses: Array) -> Array:
-        """(k,): the share of the points that each pose (k, 4, 4) lays in occupied cells. A cell beside one counts half."""
+        """(k,): the share of the points that each pose (k, 4, 4) lays in occupied cells. Those beside count half."""
         into_grid = poses[:, :3] / self._cell
         into_grid[:, :, 3] -= self._origin / self._cell
         return _totals(self._grid, np.ascontiguousarray(points), into_grid) / (2 * len(points))

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from shapeseek.comparison.changes.results import DIFFERENT, Comparison
-from shapeseek.comparison.relations import SAME
+from shapeseek.comparison.changes.results import Comparison
+from shapeseek.comparison.relations import DIFFERENT, SAME
 from shapeseek.core.messages import counted
 
 REGION_HEADINGS = ["#", "change", "volume", "deviation", "size", "centre in A"]
@@ -65,7 +65,11 @@ def _meaning(found: Comparison) -> str:
         return "one part, whatever the pose and the facets"
     if found.relation == DIFFERENT:
         count = len(found.regions)
-        return f"{counted(count, 'region')} changed" if count else "but nowhere by more than curved facets may deviate"
+        return (
+            f"{counted(count, 'region')} changed"
+            if count
+            else "but by too little to tell it from the facets or the spacing of the points"
+        )
     meanings = {
         "scaled": f"{amount(found.scale)} times as large as A",
         "mirrored": "a mirror image of A",

@@ -146,6 +146,7 @@ export class View extends EventTarget {
   #outline({ mesh, opacity = 1 }) {
     this.#use(mesh, "edges", [EDGE_COLOUR], 0.25 + 0.45 * opacity, 0);
     this.gl.uniform1f(this.uniforms.lift, 4e-5);
+    this.gl.polygonOffset(0, 0); // some drivers apply it to lines too
     this.gl.drawElements(this.gl.LINES, mesh.edges.length, this.gl.UNSIGNED_INT, 0);
   }
 
