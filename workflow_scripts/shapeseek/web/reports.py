@@ -34,8 +34,11 @@ def write_query_page(path: Path, index: Index, answers: Sequence[Answer]) -> Non
         cards = [] if answer.error else [query]
         for item, picture in zip(answer.matches, index.pictures(item.id for item in answer.matches), strict=True):
             notes = [str(item.size), *filter(None, [item.label]), *(f"= {copy}" for copy in item.copies)]
-            cards.append(_card(picture, item.path, item.closeness, f"{item.closeness} · {item.distance:.3g}", *notes))
+            notes += [f"in {use}" for use in item.used_in]
+            cards.append(_card(picture, item.title, item.closeness, f"{item.verdict} · {item.distance:.3g}", *notes))
         remark = answer.error or ("Nothing in the index is close." if answer.nothing_close else "")
+        if answer.unverified:
+            remark += f" Not verified against {', '.join(answer.unverified[:3])}: the files are out of reach."
         sections.append(_section(answer.query, remark, cards))
     _write(path, "Similar shapes", f"{counted(len(index), 'shape')}, searched by {index.method}", sections)
 

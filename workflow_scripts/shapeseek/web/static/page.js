@@ -19,6 +19,7 @@ function element(tag, properties, ...children) {
 
 const note = (text) => element("small", {}, text);
 const title = (path) => element("b", {}, ...path.split(/(?<=[/_])/).flatMap((piece) => [piece, element("wbr", {})]));
+const named = (shape) => (shape.part ? `${shape.path} (${shape.part})` : shape.path);
 const picture = (src) => element("img", { src, alt: "" });
 const rounded = (number) => number.toLocaleString("en", { maximumSignificantDigits: 4 });
 const sides = (size) => size.dimensions.map(rounded).join(" × ") + (size.units ? " mm" : "");
@@ -54,7 +55,7 @@ async function hover(id, x, y) {
   if (!isNew) return;
   tip.replaceChildren(picture(thumbnail(id)));
   const shape = await ask(`shapes/${id}`).catch(() => null);
-  if (shape && hovered === id) tip.replaceChildren(tip.firstChild, title(shape.path), note(sides(shape.size)));
+  if (shape && hovered === id) tip.replaceChildren(tip.firstChild, title(named(shape)), note(sides(shape.size)));
 }
 
 function inspect(match) {
@@ -65,9 +66,10 @@ function inspect(match) {
     volume && `Volume ${rounded(volume)}${units ? " mm³" : ""}`,
     match.label && `Label: ${match.label}`,
     ...match.copies.map((copy) => `= ${copy}`),
+    ...match.used_in.map((use) => `in ${named(use)} ×${use.count}`),
   ];
   const onward = element("button", { onclick: () => searchFrom(match.id) }, "Find shapes like this");
-  part("facts").replaceChildren(title(match.path), ...facts.filter(Boolean).map(note), onward, note("Drag the shape to turn it."));
+  part("facts").replaceChildren(title(named(match)), ...facts.filter(Boolean).map(note), onward, note("Drag the shape to turn it."));
   part("stage").hidden = false;
   for (const card of part("matches").children) card.classList.toggle("chosen", card.shape === match.id);
   viewer.show(null);
@@ -75,14 +77,15 @@ function inspect(match) {
 }
 
 function card(match) {
-  const badge = element("span", { className: `badge ${match.closeness}` }, `${match.closeness} · ${match.distance.toFixed(3)}`);
+  const verdict = [null, "same shape", "different"].includes(match.relation) ? match.closeness : match.relation;
+  const badge = element("span", { className: `badge ${match.closeness}` }, `${verdict} · ${match.distance.toFixed(3)}`);
   const copies = match.copies.length ? [note(`and ${match.copies.length} more file${match.copies.length > 1 ? "s" : ""}`)] : [];
   const onclick = () => {
     inspect(match);
     part("stage").scrollIntoView({ block: "nearest", behavior: "smooth" });
   };
   const properties = { className: "card", shape: match.id, onclick, ondblclick: () => searchFrom(match.id) };
-  return element("button", properties, picture(thumbnail(match.id)), badge, title(match.path), note(sides(match.size)), ...copies);
+  return element("button", properties, picture(thumbnail(match.id)), badge, title(named(match)), note(sides(match.size)), ...copies);
 }
 
 function showAnswer(answer) {
@@ -92,7 +95,9 @@ function showAnswer(answer) {
   part("welcome").hidden = part("stage").hidden = true;
   part("heading").textContent = `Most like ${answer.query}`;
   part("matches").replaceChildren(...own, ...answer.matches.map(card));
-  tell(answer.nothing_close ? `Nothing in the collection is ${answer.matches.length ? "close" : "of that size"}.` : "");
+  const nothing = answer.nothing_close && `Nothing in the collection is ${answer.matches.length ? "close" : "of that size"}.`;
+  const unverified = answer.unverified.length && `Not verified against ${answer.unverified.slice(0, 3).join(", ")}: the files are out of reach.`;
+  tell([nothing, unverified].filter(Boolean).join(" "));
   map.mark(answer.matches.map((match) => match.id));
   if (answer.matches.length) inspect(answer.matches[0]);
 }
@@ -120,7 +125,7 @@ function followAddress() {
 
 function findByName(then = () => {}) {
   finding(ask("shapes", { name: part("name").value }), (found) => {
-    const choices = found.map(({ id, path }) => element("button", { onclick: () => searchFrom(id) }, picture(thumbnail(id)), path));
+    const choices = found.map((shape) => element("button", { onclick: () => searchFrom(shape.id) }, picture(thumbnail(shape.id)), named(shape)));
     part("names").replaceChildren(...(found.length ? choices : [element("p", {}, "No file has that in its name.")]));
     part("names").hidden = !part("name").value;
     then(choices);
