@@ -143,9 +143,8 @@ def turned_misfits(placement: Placement, rotations: Array, probes: Probes, small
     own = np.empty((len(rotations), len(probes.faces), IS_SLIVER + 1))
     own[:] = moving.facets.bands[probes.faces]
     own[..., :3], own[..., ABOVE:IS_SLIVER] = own[..., :3] @ rotations, own[..., ABOVE:IS_SLIVER] * scale
-    limits = (fixed.facets.aside + scale * moving.facets.aside, float(small), FAR)
     own, marks = own.reshape(-1, own.shape[2]), np.tile(probes.marks, (len(rotations), 1))
-    found = misfits(points.reshape(-1, 3), own, marks, fixed.tree, fixed.bands, limits, most)
+    found = misfits(points.reshape(-1, 3), own, marks, fixed.tree, fixed.bands, float(small), FAR, most)
     return found.reshape(len(rotations), len(probes.faces), 6)
 
 

@@ -5,9 +5,10 @@ import numpy as np
 from shapeseek.comparison.alignment import Placement
 from shapeseek.comparison.candidates import COARSER
 from shapeseek.comparison.likeness import rough_placements
+from shapeseek.comparison.matching import slack_of
 from shapeseek.comparison.probes import area_probes
 from shapeseek.comparison.surface import Surface
-from shapeseek.geometry.bvh import farthest, nearest
+from shapeseek.geometry.bvh import EXCESS, farthest
 
 _FEWER_FACETS = 0.85  # a copy with a larger share of the facets has only merged flat faces
 # Limits as shares of the diameter. Decimation drops loose sheets and wires, which only a mesh that is not watertight
@@ -15,7 +16,7 @@ _FEWER_FACETS = 0.85  # a copy with a larger share of the facets has only merged
 _MEAN, _DEVIATION, _STRETCH, _LOOSE_MEAN, _LOOSE_USUAL, _LOOSE_DEVIATION = 2.5e-4, 0.002, 0.006, 0.001, 0.03, 0.2
 _LOOSE_SHARE = 0.05  # the share of the original's surface that may be farther than usual from a decimated copy
 _RAGGED, _LOOSE_RAGGED = 0.5, 0.1  # the least `_ragged_share`
-_TRIES = 3
+_TRIES, _PROBES = 3, 4096
 
 
 def match_decimated(coarse: Surface, fine: Surface, scale: float, mirrored: bool, tolerance: float) -> Placement | None:
@@ -60,18 +61,21 @@ def _euler(surface: Surface) -> int:
 
 
 def _ragged_share(placed: Placement) -> float:
-    """Among the places where the two meshes differ, the share at which the coarse one consists of lone triangles.
+    """Among the places where sag does not explain the difference, the share where the coarse mesh has lone triangles.
 
     A decimator leaves those wherever it has changed the surface. If the coarse mesh has clean planes or strips there,
-    it was exported from another part, such as a sign with other letters.
+    it was exported from another part, such as a sign with other letters. If the difference is nowhere clear, the places
+    where the meshes are farthest apart count.
     """
-    coarse, fine, back = placed.moving, placed.fixed, placed.inverse()
-    slack = _MEAN * fine.diameter / 2 + fine.rounding + coarse.rounding
-    own, other = coarse.probes.some(2048), fine.probes.some(2048)
-    own, other = own.at(placed.gaps(own.points) > slack), other.at(back.gaps(other.points) * placed.scale > slack)
-    faces = np.concatenate([own.faces, coarse.tree.order[nearest(back.apply(other.points), coarse.tree)[1]]])
-    sizes = np.bincount(coarse.facets.facet_of)[coarse.facets.facet_of[faces]]
-    return float(np.mean(sizes == 1)) if len(faces) else 1.0
+    coarse, back, slack = placed.moving, placed.inverse(), slack_of(placed, _MEAN / 2)
+    own, other = coarse.probes.some(_PROBES), placed.fixed.probes.some(_PROBES)
+    excess = placed.misfits(own, slack)[:, EXCESS], back.misfits(other, slack / placed.scale)[:, EXCESS] * placed.scale
+    is_apart = np.concatenate(excess) > slack
+    if not is_apart.any():
+        gaps = np.concatenate([placed.gaps(own.points), back.gaps(other.points) * placed.scale])
+        is_apart = gaps >= gaps.max() / 2
+    faces = np.concatenate([own.faces, coarse.probes_near(back.apply(other.points)).faces])[is_apart]
+    return float(np.mean(np.bincount(coarse.facets.facet_of)[coarse.facets.facet_of[faces]] == 1))
 
 
 def _is_stretched(placed: Placement, limit: float, noise: float) -> bool:

@@ -12,21 +12,26 @@ import numpy as np
 
 from shapeseek.core.arrays import Array
 from shapeseek.core.compiled import kernel
-from shapeseek.geometry.bvh import ABOVE, BAND_COLUMNS, BELOW, DOUBT, HIDDEN, IS_SLIVER
+from shapeseek.geometry.bvh import ABOVE, ASIDE, BAND_COLUMNS, BELOW, DOUBT, HIDDEN, IS_SLIVER
 from shapeseek.meshes.shape import Shape
 
 # A sharper bend is a real edge of the part, so that a hexagon or an octagon is not taken for a coarse circle.
 SMOOTH = np.radians(39)
+_NEARLY_SHARP = np.radians(33)
 _MOST_NOISE = 0.02  # radians; rounding never excuses a larger bend within a facet
 _UNEVEN = 4  # a facet this many times as wide as its neighbour is a true plane, which that neighbour only touches
-_MOST_CORNERS = 8  # a facet with more corners is a true plane, since so many points of a curved surface lie in none
+# A facet with more than a few corners is curved only if it is a strip that another mesh has cut. One with very many
+# is a true plane.
+_FEW_CORNERS, _MOST_CORNERS = 8, 64
 _GIVE = 2.0  # an arc's facet turns by twice its bend against a plane that the arc touches
+# The sag of a strip is known well if its two neighbours are about as wide, bend alike and run alongside it.
+_EVEN, _ALONGSIDE, _STRIP_GIVE = 1.2, np.cos(np.radians(35)), 1.3
 _LONE_ARC = np.radians(30)  # exporters draw an arc that turns by less than this with a single facet
 _GENEROSITY = 3  # the give, and adding up the bends on all sides, make a band about this many times as high as the sag
 _REGULAR_DOUBT = 0.25  # the share of a regular facet's band by which its other side is in doubt
 # The normal of a triangle says little if all its edges are this many times its height, or rounding tilts it this much.
 _SLIVER, _BLURRED = 4, 0.2
-_FEW_LOOSE_ENDS, _LOOSE_ENDS = 4, 0.015  # an export has at most this number plus this share of its corners
+_FEW_LOOSE_ENDS, _LOOSE_ENDS = 4, 0.01  # an export has at most this number plus this share of its corners
 _OPEN, _BRANCHED = -1, -2  # in the place of a neighbour: the edge has no other face, or it has several
 
 
@@ -34,15 +39,15 @@ _OPEN, _BRANCHED = -1, -2  # in the place of a neighbour: the edge has no other 
 class Facets:
     """What `facets_of` finds in a mesh of V vertices and F faces. `count` is the number of its facets.
 
-    The `bands` say for each face where the true surface may lie, in the columns that `geometry.bvh` names. `aside` is
-    how far any face may end from where its true face ends, because a curved rim is drawn with chords.
+    The `bands` say for each face where the true surface may lie, in the columns that `geometry.bvh` names.
     """
 
     count: int
     facet_of: Array  # (F,): the number of each face's facet
     sag: Array  # (F,): about how far the true surface lies from each face. The bands allow for more.
+    is_strip: Array  # bool (F,): whether the face belongs to an even strip of a cylinder or a cone
     bands: Array  # (F, BAND_COLUMNS)
-    aside: float
+    rim_sag: float  # the most that the curved rim of a sheet may lie beside the edges that draw it
     is_corner: Array  # bool (V,): whether three facets meet there, or two at the rim of a sheet
     neighbours: Array  # (F, 3): the face beyond the edge from each corner to the next. It is negative if there is none.
     bends: Array  # (F, 3): the angle between the two faces at each of those edges, or π/2 if there are not two
@@ -51,7 +56,7 @@ class Facets:
     @property
     def heights(self) -> Array:
         """(F,): the most that each band reaches from its face, on either side."""
-        return self.bands[:, ABOVE:IS_SLIVER].max(axis=1)
+        return self.bands[:, ABOVE:ASIDE].max(axis=1)
 
     @property
     def is_sharp(self) -> Array:
@@ -78,7 +83,9 @@ def facets_of(shape: Shape, rounding: float) -> Facets:
     bands = np.zeros((len(faces) or len(vertices), BAND_COLUMNS))
     if shape.is_cloud:
         bands[:, IS_SLIVER], empty = 1, np.zeros((0, 3))
-        return Facets(0, faces[:, 0], empty[:, 0], bands, 0.0, np.ones(len(vertices), bool), faces, empty, 0.0)
+        return Facets(
+            0, faces[:, 0], empty[:, 0], empty[:, 0] > 0, bands, 0.0, np.ones(len(vertices), bool), faces, empty, 0.0
+        )
     ends = np.array([faces.ravel(), np.roll(faces, -1, axis=1).ravel()])
     keys, normals = (
         ends.min(axis=0) * len(vertices) + ends.max(axis=0),
@@ -91,20 +98,36 @@ def facets_of(shape: Shape, rounding: float) -> Facets:
     facet_of, members, starts = _grown(mesh, np.argsort(-heights, kind="stable"))
     seeds, rims = members[starts[:-1]], ends[:, neighbours.ravel() == _OPEN]
     is_corner = _corners(faces, members, starts, rims[0], len(vertices))
-    sags, spans, is_irregular, evident, curving = _sags(mesh, facet_of, members, starts, is_corner)
+    sags, spans, is_irregular, is_strip, evident, curving = _sags(mesh, facet_of, members, starts, is_corner)
     # An exporter keeps all its facets within one limit, so a far larger estimate comes from a shallow real edge.
     sags, hidden = np.minimum(sags, 2 * evident), np.minimum(spans * _LONE_ARC / 8, evident)
     sag = sags.max(axis=1)
     is_sliver = (np.diff(starts) == 1) & (lengths[seeds].min(axis=1) > _SLIVER * heights[seeds])
     bands[:, :3], bands[:, IS_SLIVER] = normals[seeds][facet_of], (is_sliver | (mesh.noise[seeds] > _BLURRED))[facet_of]
-    aside = 0.0
+    rim_sag = 0.0
     if not _is_rough(mesh, ends, is_corner):
-        doubt = np.where(is_irregular, np.maximum(hidden, sag), _REGULAR_DOUBT * sag)
+        sags[is_strip] *= _STRIP_GIVE / (2 * _GIVE)  # each of its two bends has added the whole sag
+        doubt = np.where(is_irregular, np.maximum(hidden, sag), _REGULAR_DOUBT * sags.max(axis=1))
         bands[:, [ABOVE, BELOW, HIDDEN, DOUBT]] = np.column_stack([sags, hidden, doubt])[facet_of]
-        _widen_slivers(bands, faces, sag[facet_of])
-        aside = max(2 * evident, _rim_sag(vertices, rims[0], rims[1], rounding))
+        # A sliver's normal says little, so its band reaches as far as those of its neighbours, and to both sides.
+        slivers = np.flatnonzero(bands[:, IS_SLIVER])
+        bands[slivers, ABOVE] = bands[slivers, BELOW] = _largest_around(faces, sag[facet_of])[slivers]
+        rim_sag = _rim_sag(vertices, rims[0], rims[1], rounding)
+        asides = _asides(mesh, np.maximum(sag, hidden)[facet_of], sag[facet_of] > 0, rim_sag)
+        # Over a ridge between two facets that curve both ways, the surface lies above neither of them.
+        asides = np.maximum.reduceat(asides[members], starts[:-1]) + np.sin(SMOOTH) * np.maximum(sag, doubt) * ~is_strip
+        bands[:, ASIDE] = asides[facet_of]
     return Facets(
-        len(seeds), facet_of, sag[facet_of] / _GENEROSITY, bands, aside, is_corner, neighbours, bends, curving
+        len(seeds),
+        facet_of,
+        sag[facet_of] / _GENEROSITY,
+        is_strip[facet_of],
+        bands,
+        rim_sag,
+        is_corner,
+        neighbours,
+        bends,
+        curving,
     )
 
 
@@ -125,18 +148,32 @@ def _is_rough(mesh: _Mesh, ends: Array, is_corner: Array) -> bool:
     The edges of a part run in loops and meet at corners. A mesh that lacks this order is no export of a smooth surface,
     and nothing can be said about such a surface, so the mesh stands for itself.
     """
-    is_sharp = (mesh.bends >= SMOOTH).ravel()
-    halves = np.bincount(ends[:, is_sharp].ravel(), minlength=len(is_corner))
-    halves[ends[:, mesh.neighbours.ravel() < 0]] = 0
-    return bool((halves == 2).sum() > _FEW_LOOSE_ENDS + _LOOSE_ENDS * is_corner.sum())
+    # Each edge counts twice, once for each face. One that is nearly sharp may continue a sharp one.
+    sharp, nearly = (
+        np.bincount(ends[:, mesh.bends.ravel() >= bend].ravel(), minlength=len(is_corner))
+        for bend in (SMOOTH, _NEARLY_SHARP)
+    )
+    sharp[ends[:, mesh.neighbours.ravel() < 0]] = 0
+    return bool(((sharp == 2) & (nearly == 2)).sum() > _FEW_LOOSE_ENDS + _LOOSE_ENDS * is_corner.sum())
 
 
-def _widen_slivers(bands: Array, faces: Array, heights: Array) -> None:
-    """A sliver's normal says little, so let its band reach as far as those of its neighbours, and to both sides."""
-    rows, near = np.flatnonzero(bands[:, IS_SLIVER]), np.zeros(faces.max() + 1)
-    if len(rows):
-        np.maximum.at(near, faces.ravel(), np.repeat(heights, 3))
-        bands[rows, ABOVE] = bands[rows, BELOW] = near[faces[rows]].max(axis=1)
+def _asides(mesh: _Mesh, sags: Array, is_curved: Array, rim_sag: float) -> Array:
+    """(F,): how far the true face may reach beyond each triangle's rims, given the `sags` (F,) of the faces.
+
+    A rim is a sharp edge, or one between a curved face and a plane. Two surfaces cross there, so it moves when either
+    of them does, and the more the flatter they cross.
+    """
+    beyond = np.where(mesh.neighbours >= 0, sags[mesh.neighbours], _largest_around(mesh.faces, sags)[:, None])
+    moves = (beyond + sags[:, None] * np.abs(np.cos(mesh.bends))) / np.maximum(np.sin(mesh.bends), 0.25)
+    is_rim = (mesh.bends >= SMOOTH) | (is_curved[:, None] != is_curved[mesh.neighbours])
+    return (np.maximum(moves, rim_sag * (mesh.neighbours == _OPEN)) * is_rim).max(axis=1)
+
+
+def _largest_around(faces: Array, values: Array) -> Array:
+    """(F,): for each face, the largest of the `values` (F,) of the faces with which it shares a vertex."""
+    largest = np.zeros(faces.max() + 1)
+    np.maximum.at(largest, faces.ravel(), np.repeat(values, 3))
+    return largest[faces].max(axis=1)
 
 
 def _rim_sag(vertices: Array, start: Array, end: Array, rounding: float) -> float:
@@ -223,7 +260,7 @@ def _corners(faces: Array, members: Array, starts: Array, on_rims: Array, vertex
 @kernel
 def _sags(
     mesh: _Mesh, facet_of: Array, members: Array, starts: Array, is_corner: Array
-) -> tuple[Array, Array, Array, float, float]:
+) -> tuple[Array, Array, Array, Array, float, float]:
     """Estimate generously how far the true surface lies above and below each of n facets (n, 2).
 
     If chords of length w approximate an arc, and turn by θ from each to the next, then each lies up to wθ/8 from the
@@ -231,7 +268,8 @@ def _sags(
     it above the facet if the neighbour falls away, and below if it rises.
 
     The other results are the span (n,) of each facet that may hide more sag than that, which facets (n,) are too
-    irregular for the estimate to be sure, the largest sag of those that are clearly curved, and `Facets.curving`.
+    irregular for the estimate to be sure, which (n,) are even strips of a cylinder or a cone, the largest sag of those
+    that are clearly curved, and `Facets.curving`.
     """
     vertices, faces, normals, noise, neighbours, bends = mesh
     count, evident, curving = len(starts) - 1, 0.0, 0.0
@@ -241,10 +279,12 @@ def _sags(
         np.zeros(count, np.bool_),
         np.full(count, -1),
     )
-    outlines, sizes = _outlines(faces, members, starts, is_corner)
+    is_strip = np.zeros(count, np.bool_)
+    corners, offsets = _outlines(faces, members, starts, is_corner)
+    sizes = np.diff(offsets)
     for facet in np.flatnonzero(sizes <= _MOST_CORNERS):
-        seed, outline = members[starts[facet]], outlines[facet, : sizes[facet]]
-        largest, runner_up, gentle, narrow = 0.0, 0.0, 0, 0
+        seed, outline = members[starts[facet]], corners[offsets[facet] : offsets[facet + 1]]
+        largest, runner_up, gentle, narrow, even, ruling = 0.0, 0.0, 0, 0, 0, (0, 0)
         for edge in range(3 * starts[facet], 3 * starts[facet + 1]):
             face, side = members[edge // 3], edge % 3
             other, bend = neighbours[face, side], bends[face, side]
@@ -253,7 +293,7 @@ def _sags(
             beyond, first, second = facet_of[other], faces[face, side], faces[face, (side + 1) % 3]
             met[beyond], gentle = facet, gentle + 1
             own = _width(vertices, outline, first, second)
-            theirs = _width(vertices, outlines[beyond, : min(sizes[beyond], _MOST_CORNERS)], first, second)
+            theirs = _width(vertices, corners[offsets[beyond] : offsets[beyond + 1]][:_MOST_CORNERS], first, second)
             theirs = max(theirs, _width(vertices, faces[other], first, second))
             if own >= _UNEVEN * theirs:
                 narrow += 1
@@ -265,32 +305,33 @@ def _sags(
                 if theirs < _UNEVEN * own:
                     curving += bend**2
                     largest, runner_up = max(largest, sag), max(runner_up, min(largest, sag))
+                if max(own, theirs) < _EVEN * min(own, theirs):
+                    even += even == 0 or abs(_cosine(vertices, ruling, (first, second))) > _ALONGSIDE
+                    ruling = first, second
         # One gentle bend may be a real edge of the part. A second shows a curve, as does the use of triangles.
         is_triangle, is_saddle = sizes[facet] <= 3, sags[facet].min() > 0.1 * sags[facet].max()
         evident = max(evident, largest if is_triangle and gentle >= 2 else runner_up)
         is_irregular[facet] = is_saddle or 0 < narrow < gentle or (is_triangle and gentle > 0)
-        if is_irregular[facet] or runner_up == 0:
+        is_strip[facet] = gentle == even == 2 and largest < _EVEN * runner_up and not is_irregular[facet]
+        if is_irregular[facet] or (runner_up == 0 and sizes[facet] <= _FEW_CORNERS):
             for one in outline:
                 for two in outline:
                     spans[facet] = max(spans[facet], _distance(vertices, one, two))
-    return sags, spans, is_irregular, evident, curving
+    return sags, spans, is_irregular, is_strip, evident, curving
 
 
 @kernel
 def _outlines(faces: Array, members: Array, starts: Array, is_corner: Array) -> tuple[Array, Array]:
-    """The first few corners of each facet, and how many it has. A single triangle's vertices always count."""
-    outlines, sizes = np.zeros((len(starts) - 1, _MOST_CORNERS), np.int64), np.zeros(len(starts) - 1, np.int64)
-    last = np.full(len(is_corner), -1)
-    for facet in range(len(sizes)):
+    """The corners of all facets in a row, and where those of each facet start. A lone triangle's vertices all count."""
+    corners, offsets, last = np.empty(faces.size, np.int64), np.zeros_like(starts), np.full(len(is_corner), -1)
+    for facet in range(len(starts) - 1):
+        filled = offsets[facet]
         for at in range(starts[facet], starts[facet + 1]):
-            for side in range(3):
-                vertex = faces[members[at], side]
+            for vertex in faces[members[at]]:
                 if last[vertex] != facet and (is_corner[vertex] or starts[facet + 1] - starts[facet] == 1):
-                    if sizes[facet] < _MOST_CORNERS:
-                        outlines[facet, sizes[facet]] = vertex
-                    last[vertex] = facet
-                    sizes[facet] += 1
-    return outlines, sizes
+                    corners[filled], last[vertex], filled = vertex, facet, filled + 1
+        offsets[facet + 1] = filled
+    return corners, offsets
 
 
 @kernel
@@ -302,12 +343,19 @@ def _distance(vertices: Array, one: int, two: int) -> float:
 
 
 @kernel
+def _cosine(vertices: Array, one: tuple[int, int], two: tuple[int, int]) -> float:
+    """The cosine of the angle between two edges, each given by its vertices."""
+    total = 0.0
+    for axis in range(3):
+        total += (vertices[one[1], axis] - vertices[one[0], axis]) * (vertices[two[1], axis] - vertices[two[0], axis])
+    return total / (_distance(vertices, *one) * _distance(vertices, *two) + 1e-300)
+
+
+@kernel
 def _width(vertices: Array, outline: Array, first: int, second: int) -> float:
     """The largest distance of the vertices in `outline` from the line through the vertices `first` and `second`."""
-    length, largest = _distance(vertices, first, second), 0.0
+    largest = 0.0
     for vertex in outline:
-        along = 0.0
-        for axis in range(3):
-            along += (vertices[vertex, axis] - vertices[first, axis]) * (vertices[second, axis] - vertices[first, axis])
-        largest = max(largest, _distance(vertices, first, vertex) ** 2 - (along / length) ** 2)
+        cosine = _cosine(vertices, (first, vertex), (first, second))
+        largest = max(largest, _distance(vertices, first, vertex) ** 2 * (1 - cosine**2))
     return np.sqrt(largest)

@@ -1,7 +1,8 @@
-"""Four lengths of a shape, each with a bound on its error, which rule out most pairs without aligning them.
+"""A few lengths of a shape, each with a bound on its error, which rule out most pairs without aligning them.
 
-The lengths are the square root of the area and the three spreads. The bounds follow from the mesh's own rounding and
-sag, so they are far tighter than those in `comparison.candidates`, which must allow for the coarsest mesh.
+Every shape has four: the square root of its area, and its three spreads. A CAD file also has its exact area, and a
+plate has its thickness. The bounds follow from the mesh's own rounding and sag, so they are far tighter than those in
+`comparison.candidates`, which must allow for the coarsest mesh.
 """
 
 from typing import TYPE_CHECKING
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 # A gauge is one row of numbers. It starts with the logarithms of the four lengths, in the file's units. Three more runs
 # of four say how much sag, rounding and a tolerance of 1 can change those. Single numbers follow.
 _BY_SAG, _BY_ROUNDING, _BY_TOLERANCE = 4, 8, 12
-_VERTICES, _FACES, _VALENCES, _SQUARED_BENDS, _EXACT_LENGTH, GAUGE_COLUMNS = range(16, 22)
+_VERTICES, _FACES, _VALENCES, _SQUARED_BENDS, _EXACT_LENGTH = range(16, 21)
+_THICKNESS, _THICKNESS_BY_ROUNDING, _THICKNESS_BY_TOLERANCE, _FLAT_SHARE = range(21, 25)
+_DOMINANT = 0.6  # the share of the flat area that must face one way, for a shape to have a thickness
 _EXACT_ERROR = 4e-4  # of the square root of an area that was integrated over the surfaces of a CAD file
 _LEAST_SHARE = (
     0.02  # of the sag's effect on the spreads, which remains if a curved face is tessellated from another seam
@@ -28,7 +31,7 @@ _LEAST_SHARE = (
 def gauge_of(surface: "Surface") -> Array:
     """The gauge of a shape, which does not depend on its pose."""
     shape, spreads, exact = surface.shape, surface.spreads, surface.original.exact
-    gauge, radius = np.zeros(GAUGE_COLUMNS), surface.moments.radius
+    gauge, radius = np.zeros(_FLAT_SHARE + 1), surface.moments.radius
     gauge[:4] = np.log(radius * np.array([1.0 if shape.is_cloud else np.sqrt(shape.areas.sum()), *(spreads + THIN)]))
     if shape.is_cloud:
         by_distance = np.array([1, *(1 + THIN) / (spreads + THIN)])
@@ -38,7 +41,7 @@ def gauge_of(surface: "Surface") -> Array:
         edges *= np.minimum(facets.bends, np.pi / 2)
         squares = np.einsum("ijk,ijk->ik", corners, corners) / 3
         sags = facets.heights
-        growth = sags * edges.sum(axis=1) + facets.aside * (edges * facets.is_open).sum(axis=1)
+        growth = sags * edges.sum(axis=1) + facets.rim_sag * (edges * facets.is_open).sum(axis=1)
         gauge[_BY_SAG : _BY_SAG + 4] = _changes(surface, squares, growth, sags)
         by_distance = _changes(surface, squares, edges.sum(axis=1), np.ones(len(edges)))
         by_distance[1:] = np.maximum(by_distance[1:], 1 / (spreads + THIN))
@@ -48,7 +51,28 @@ def gauge_of(surface: "Surface") -> Array:
     gauge[_BY_ROUNDING : _BY_ROUNDING + 4] = by_distance * surface.rounding
     gauge[_BY_TOLERANCE : _BY_TOLERANCE + 4] = by_distance * surface.diameter / 2
     gauge[_EXACT_LENGTH] = np.log(exact.area) / 2 if exact and exact.area > 0 else np.nan
+    gauge[_THICKNESS:] = np.nan if shape.is_cloud else _thickness(surface)
     return gauge
+
+
+def _thickness(surface: "Surface") -> Array:
+    """(4,): the last columns of a gauge, or NaN unless the shape lies between two planes of its own, as a washer does.
+
+    Most of its flat area must be parallel to those planes. Their distance depends on no tessellation, so it tells apart
+    parts whose other lengths differ by less than the sag.
+    """
+    shape, facets = surface.shape, surface.facets
+    areas = shape.areas * (facets.sag == 0)
+    normal = facets.bands[(facets.facet_of == np.bincount(facets.facet_of, areas).argmax()).argmax(), :3]
+    heights, noise = shape.vertices @ normal, 8 * surface.rounding
+    levels = heights[shape.faces]
+    low, high = levels.min(axis=1), levels.max(axis=1)
+    level, thickness = areas * (high - low < noise), np.ptp(heights)
+    ends = level[low < heights.min() + noise].sum(), level[high > heights.max() - noise].sum()
+    if level.sum() <= _DOMINANT * areas.sum() or min(ends) < 0.01 * level.sum() or thickness < 4 * noise:
+        return np.full(4, np.nan)
+    share, errors = level.sum() / shape.areas.sum(), np.array([noise, surface.diameter]) / thickness
+    return np.array([np.log(thickness * surface.moments.radius), *errors, share])
 
 
 def _changes(surface: "Surface", squares: Array, growth: Array, moves: Array) -> Array:
@@ -65,7 +89,7 @@ def _changes(surface: "Surface", squares: Array, growth: Array, moves: Array) ->
 
 
 def is_exact(gauges: Array) -> Array:
-    """Which of the gauges (n, GAUGE_COLUMNS) are those of CAD files."""
+    """Which of the gauges, one in each row, are those of CAD files."""
     return ~np.isnan(gauges[:, _EXACT_LENGTH])
 
 
@@ -86,6 +110,11 @@ def size_range(one: Array, other: Array, tolerance: float) -> tuple[float, float
     if not np.isnan(exact):
         error = _EXACT_ERROR + tolerance * (one[_BY_TOLERANCE] + other[_BY_TOLERANCE])
         low, high = max(low, exact - error), min(high, exact + error)
+    if abs(np.log(other[_FLAT_SHARE] / one[_FLAT_SHARE])) < 0.1:  # so both have found the same planes
+        error = one[_THICKNESS_BY_ROUNDING] + other[_THICKNESS_BY_ROUNDING]
+        error += tolerance * (one[_THICKNESS_BY_TOLERANCE] + other[_THICKNESS_BY_TOLERANCE])
+        thicker = other[_THICKNESS] - one[_THICKNESS]
+        low, high = max(low, thicker - error), min(high, thicker + error)
     return low, high
 
 

@@ -33,8 +33,9 @@ def same_shape_leaders(
 ) -> Array:
     """(n,): for each of n items, the number of the leader of its group, which holds the same shape at the same size.
 
-    The arguments are those of `Inquiry`. A CAD file leads before a mesh, a finer mesh before a coarser one, and among
-    equals the first. An item whose shape is out of reach stays alone, unless the store knows its verdict.
+    The arguments are those of `Inquiry`. A CAD file leads before a mesh, and a finer mesh before a coarser one. The
+    groups do not depend on the order of the items. An item whose shape is out of reach stays alone, unless the store
+    knows its verdict.
     """
     return leaders_among(Inquiry(contents, measures, sources, store, run, tolerance), np.arange(len(contents)), "same")
 
@@ -117,12 +118,12 @@ class _CandidateSearch:
     def __init__(self, inquiry: Inquiry, gauges: dict[int, Array], related: bool) -> None:
         from shapeseek.comparison.gauges import is_exact  # numba is slow to import
 
-        items = np.array(sorted(gauges))
+        items = np.array(sorted(gauges, key=inquiry.contents.__getitem__))  # so that no result depends on their order
         by_area = np.argsort(traits(inquiry.measures[items])[:, 0], kind="stable")
         self.items, self._related, self._tolerance = items[by_area], related, float(inquiry.tolerance)
         self._measures, self._gauges = inquiry.measures[self.items], np.array([gauges[item] for item in self.items])
         self._traits, self._limits = traits(self._measures), LIMITS + widening(self._measures, self._tolerance)
-        areas, rows = self._traits[:, 0], np.argsort(by_area)
+        areas, rows, self._ranks = self._traits[:, 0], np.argsort(by_area), by_area
         self._windows = np.searchsorted(areas, areas[:, None] + self._limits[:, :1] * (-1, 1))
         self.order = rows[preference(self._measures[rows], is_exact(self._gauges[rows]) & (not related))].tolist()
         self._originals = self._nearest_finer() if related else None
@@ -140,7 +141,7 @@ class _CandidateSearch:
             factors = unit_ratios(numbers, own["unit"], others["unit"])
             is_kept = self._related | ((found[:, 1] <= -np.log(factors)) & (-np.log(factors) <= found[:, 2]))
             distances = remoteness(others, own) + (not self._related) * np.abs(np.log(numbers * factors)) / SIZE_LIMIT
-            order = np.lexsort((self.items[rows], distances))
+            order = np.lexsort((self._ranks[rows], distances))
             rows = rows[order[is_kept[order]]]
         if self._originals is not None:
             originals = self._originals[row]

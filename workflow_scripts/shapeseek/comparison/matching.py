@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from shapeseek.comparison.alignment import FAR, Fit, Placement, turned_gaps, turned_misfits
-from shapeseek.comparison.poses import rotations_from_axes, rotations_from_vertices
+from shapeseek.comparison.poses import rotations_from_axes, rotations_from_corners, rotations_from_points
 from shapeseek.comparison.probes import Probes
 from shapeseek.comparison.surface import Surface
 from shapeseek.core.arrays import Array
@@ -40,6 +40,7 @@ def match(
         (search.among(replace(centred, shift=shift), unmoved) if may_be_unmoved else None)
         or search.among(centred, _onto_vertices(centred, mirrored, slack))
         or search.among(centred, rotations_from_axes(moving, fixed, mirrored))
+        or search.among(centred, rotations_from_corners(moving, fixed, mirrored, slack))
     )
 
 
@@ -50,7 +51,7 @@ def slack_of(placed: Placement, tolerance: float) -> float:
 
 def _onto_vertices(start: Placement, mirrored: bool, slack: float) -> Array:
     """(n, 3, 3): the rotations, if any, that lay one mesh exactly on the other, as far as a few vertices show."""
-    rotations = rotations_from_vertices(start.moving, start.fixed, mirrored, 2 * slack)
+    rotations = rotations_from_points(start.moving.shape.vertices, start.fixed.shape.vertices, mirrored, 2 * slack)
     for points in np.split(start.moving.landmarks.points[::-1][:_ROUGH_PROBES], [4]):
         rotations = rotations[turned_gaps(start, rotations, points).max(axis=1, initial=0) < _EXACT_START * slack]
     return rotations
@@ -117,10 +118,22 @@ def _with_witnesses(fit: Fit, slack: float) -> Fit:
     """Check all probes of both surfaces, and add some of those that misfit to the fit's own."""
     probes, excesses = list(fit.probes), list(fit.excesses)
     for side, (placed, scale) in enumerate([(fit.placement, 1.0), (fit.placement.inverse(), fit.placement.scale)]):
-        found = placed.misfits(placed.moving.probes, slack / scale, 8 * _WITNESSES)[:, EXCESS] * scale
+        checked = _all_probes(placed, slack / scale)
+        found = placed.misfits(checked, slack / scale, 8 * _WITNESSES)[:, EXCESS] * scale
         rows = np.flatnonzero(found > slack)
         if len(rows):
             rows = rows[np.argsort(-found[rows])][:: -(-len(rows) // _WITNESSES)]
-            probes[side] = probes[side].joined(placed.moving.probes.at(rows))
+            probes[side] = probes[side].joined(checked.at(rows))
             excesses[side] = np.concatenate([excesses[side], found[rows]])
     return Fit(fit.placement, (probes[0], probes[1]), (excesses[0], excesses[1]))
+
+
+def _all_probes(placed: Placement, slack: float) -> Probes:
+    """The probes of the moving surface, and more of them where the fixed surface ends.
+
+    A hole in a solid shows by its wall. A hole in a sheet has none, and shows only by the other sheet going on there.
+    """
+    beyond = placed.fixed.beyond_rims(1.5 * placed.scale * placed.moving.facets.rim_sag + 4 * slack)
+    if len(beyond) == 0:
+        return placed.moving.probes
+    return placed.moving.probes.joined(placed.moving.probes_near(placed.inverse().apply(beyond)))

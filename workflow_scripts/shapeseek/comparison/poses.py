@@ -15,40 +15,52 @@ from shapeseek.meshes.natural_pose import box_axes
 
 _ALIKE = 0.08  # if the spreads along two principal axes differ by less than this fraction, the axes are unreliable
 _MOST_ANCHORED = 128
-_ANGLES, _PEAKS = 720, 10
+_ANGLES = 720
+# The best turns are always tried, and more of them if they are nearly as good, as those of a gear with a keyway are.
+_PEAKS, _MOST_PEAKS, _NEARLY_BEST = 10, 64, 0.9
 _RINGS, _LAYERS = 8, 5
 
 
-def rotations_from_vertices(moving: Surface, fixed: Surface, mirrored: bool, tolerance: float) -> Array:
-    """(n, 3, 3): candidate rotations for two surfaces that share their vertices. There may be none.
+def rotations_from_points(moving: Array, fixed: Array, mirrored: bool, tolerance: float) -> Array:
+    """(n, 3, 3): candidate rotations for two sets of points, of which one holds the other. There may be none.
 
-    Two anchor vertices are chosen, whose distances from the centre few other vertices have. Each candidate maps them
-    onto a pair of the other surface's vertices that has, within the tolerance, the same distances from the centre and
-    from each other. If `mirrored`, every candidate includes a reflection.
+    Two anchors are chosen, whose distances from the centre few other points have. Each candidate maps them onto a pair
+    of the other set that has, within the tolerance, the same distances from the centre and from each other. If
+    `mirrored`, every candidate includes a reflection.
     """
-    if len(moving.shape.vertices) > len(fixed.shape.vertices):
-        return rotations_from_vertices(fixed, moving, mirrored, tolerance).transpose(0, 2, 1)
-    order = np.argsort(fixed.radii)
-    low, high = (np.searchsorted(fixed.radii[order], moving.radii + side * tolerance) for side in (-1, 1))
-    if (high == low).any():
+    if len(moving) > len(fixed):
+        return rotations_from_points(fixed, moving, mirrored, tolerance).transpose(0, 2, 1)
+    own_radii, radii = np.linalg.norm(moving, axis=1), np.linalg.norm(fixed, axis=1)
+    order = np.argsort(radii)
+    low, high = (np.searchsorted(radii[order], own_radii + side * tolerance) for side in (-1, 1))
+    if len(moving) < 2 or (high == low).any():
         return np.empty((0, 3, 3))
 
     def rarest(leverage: Array) -> int:
         return int(np.where(leverage >= 0.3 * leverage.max(), high - low - leverage / (1 + leverage), np.inf).argmin())
 
-    first = rarest(moving.radii)
-    second = rarest(np.linalg.norm(np.cross(moving.shape.vertices, moving.shape.vertices[first]), axis=1))
-    own, pairs = moving.shape.vertices[[first, second]], []
-    others = fixed.shape.vertices[order[low[second] : high[second]]]
-    rows = order[low[first] : high[first]]
-    for point in fixed.shape.vertices[
-        rows[np.argsort(np.abs(fixed.radii[rows] - moving.radii[first]))[:_MOST_ANCHORED]]
-    ]:
-        errors = np.abs(np.linalg.norm(others - point, axis=1) - np.linalg.norm(own[0] - own[1]))
-        errors += np.abs(np.linalg.norm(others, axis=1) - moving.radii[second])
-        pairs += [(errors[at], point, others[at]) for at in np.argsort(errors)[:4] if errors[at] <= 2 * tolerance]
+    first = rarest(own_radii)
+    second = rarest(np.linalg.norm(np.cross(moving, moving[first]), axis=1))
+    own, pairs = moving[[first, second]], []
+    rows, others = order[low[first] : high[first]], order[low[second] : high[second]]
+    for point in fixed[rows[np.argsort(np.abs(radii[rows] - own_radii[first]))[:_MOST_ANCHORED]]]:
+        errors = np.abs(np.linalg.norm(fixed[others] - point, axis=1) - np.linalg.norm(own[0] - own[1]))
+        errors += np.abs(radii[others] - own_radii[second])
+        pairs += [
+            (errors[at], point, fixed[others[at]]) for at in np.argsort(errors)[:4] if errors[at] <= 2 * tolerance
+        ]
     best = np.array([pair[1:] for pair in sorted(pairs, key=lambda pair: pair[0])[:_MOST_ANCHORED]]).reshape(-1, 2, 3)
     return (_frames(own[None])[0].T * (1, 1, -1 if mirrored else 1)) @ _frames(best)
+
+
+def rotations_from_corners(moving: Surface, fixed: Surface, mirrored: bool, tolerance: float) -> Array:
+    """(n, 3, 3): candidate rotations from the parts' true corners, if the principal axes are no guide, as for a ball.
+
+    The tessellation shifts the centre, so the corners' distances from it may differ by more than the `tolerance`.
+    """
+    if not _is_alike(fixed).all():
+        return np.empty((0, 3, 3))
+    return rotations_from_points(moving.corners, fixed.corners, mirrored, tolerance + moving.mean_sag + fixed.mean_sag)
 
 
 def rotations_from_axes(moving: Surface, fixed: Surface, mirrored: bool) -> Array:
@@ -59,8 +71,7 @@ def rotations_from_axes(moving: Surface, fixed: Surface, mirrored: bool) -> Arra
     reflection.
     """
     flips = np.array([np.diag(signs) for signs in product((1.0, -1.0), repeat=3) if (np.prod(signs) < 0) == mirrored])
-    is_alike = -np.diff(fixed.spreads) < _ALIKE * fixed.spreads[:2]
-    found = [flips]
+    is_alike, found = _is_alike(fixed), [flips]
     for axis in [2] * int(is_alike[0]) + [0] * int(is_alike[1]) + [1] * int(is_alike.all()):
         found += [flip @ _turns(moving.outline @ flip, fixed.outline, axis) for flip in _one_each_way(flips, axis)]
     if is_alike.all():
@@ -69,6 +80,11 @@ def rotations_from_axes(moving: Surface, fixed: Surface, mirrored: bool) -> Arra
         hand = np.sign(np.linalg.det(own) * np.linalg.det(other)) * (-1 if mirrored else 1)
         found.append(hand * own.T @ cube_rotations() @ other)
     return np.concatenate(found)
+
+
+def _is_alike(surface: Surface) -> Array:
+    """bool (2,): whether the first two spreads are alike, and whether the last two are."""
+    return -np.diff(surface.spreads) < _ALIKE * surface.spreads[:2]
 
 
 def _frames(pairs: Array) -> Array:
@@ -97,7 +113,8 @@ def _turns(moving: Array, fixed: Array, axis: int) -> Array:
     blur = np.exp(-((np.arange(_ANGLES // 2 + 1) / 60) ** 2))
     likeness = np.fft.irfft((spectrum(fixed) * spectrum(moving).conj()).sum(axis=0) * blur)
     peaks = np.flatnonzero((likeness >= np.roll(likeness, 1)) & (likeness >= np.roll(likeness, -1)))
-    angles = peaks[np.argsort(-likeness[peaks])[:_PEAKS]] * 2 * np.pi / _ANGLES
+    count = np.clip(np.sum(likeness[peaks] - likeness.min() >= _NEARLY_BEST * np.ptp(likeness)), _PEAKS, _MOST_PEAKS)
+    angles = peaks[np.argsort(-likeness[peaks])[:count]] * 2 * np.pi / _ANGLES
     turns = np.tile(np.eye(3), (len(angles), 1, 1))
     turns[:, first, first] = turns[:, second, second] = np.cos(angles)
     turns[:, first, second], turns[:, second, first] = np.sin(angles), -np.sin(angles)

@@ -18,7 +18,7 @@ class Probes(NamedTuple):
 
     points: Array  # (n, 3)
     faces: Array  # (n,)
-    marks: Array  # bool (n, 2): whether it lies on the true surface, and whether it is excused. See `geometry.bvh`.
+    marks: Array  # bool (n, 3): whether it lies on the true surface, whether it is excused, and if the first is sure
 
     def at(self, rows: Array | slice) -> "Probes":
         """Some of the probes."""
@@ -31,7 +31,7 @@ class Probes(NamedTuple):
     def excused(self, rows: Array | slice) -> "Probes":
         """The same probes, of which these get the benefit of the doubt where a tessellation is irregular."""
         marks = self.marks.copy()
-        marks[rows, 1] = True
+        marks[rows, 0], marks[rows, 1] = marks[rows, 2], True
         return self._replace(marks=marks)
 
     def some(self, count: int) -> "Probes":
@@ -43,19 +43,22 @@ class Probes(NamedTuple):
 def vertex_probes(shape: Shape, facets: Facets) -> Probes:
     """Every vertex, once for each of the true faces that meet there, so that a box's corner tests three planes."""
     if shape.is_cloud:
-        return Probes(shape.vertices, np.arange(len(shape.vertices)), np.zeros((len(shape.vertices), 2), bool))
+        return Probes(shape.vertices, np.arange(len(shape.vertices)), np.zeros((len(shape.vertices), 3), bool))
     order = np.argsort(-facets.sag, kind="stable")
-    faces, is_bent = _sides(
-        np.ascontiguousarray(shape.faces), order, facets.facet_of, facets.bands, len(shape.vertices)
-    )
+    faces, counts = _sides(np.ascontiguousarray(shape.faces), order, facets.facet_of, facets.bands, len(shape.vertices))
     vertices, slots = np.nonzero(faces >= 0)
-    is_on_surface = facets.is_corner[vertices] & is_bent[vertices, slots]
-    return Probes(shape.vertices[vertices], faces[vertices, slots], np.outer(is_on_surface, [True, False]))
+    # A program that cuts one mesh with another leaves vertices in the middle of facets, and on the borders between two.
+    # The first are off the true surface. So are the second, unless the border runs along a cylinder or a cone.
+    counts, is_on_rim = counts[vertices, slots], faces[vertices, 1] >= 0
+    is_on_surface = facets.is_corner[vertices] & (counts >= 2)
+    is_sure = is_on_surface & ((counts > 2) | ~is_on_rim | facets.is_strip[faces[vertices, slots]])
+    marks = np.column_stack([is_on_surface, np.zeros_like(is_sure), is_sure])
+    return Probes(shape.vertices[vertices], faces[vertices, slots], marks)
 
 
 def centre_probes(shape: Shape) -> Probes:
     """The centre of every face, however small."""
-    return Probes(sum(shape.corners()) / 3, np.arange(len(shape.faces)), np.zeros((len(shape.faces), 2), bool))
+    return Probes(sum(shape.corners()) / 3, np.arange(len(shape.faces)), np.zeros((len(shape.faces), 3), bool))
 
 
 def area_probes(shape: Shape, count: int) -> Probes:
@@ -64,28 +67,27 @@ def area_probes(shape: Shape, count: int) -> Probes:
     places = (np.arange(count) + random.random(count)) / count * ends[-1]
     faces = np.minimum(np.searchsorted(ends, places), len(ends) - 1)
     points = np.einsum("ij,ijk->ik", random.dirichlet(np.ones(3), count), shape.vertices[shape.faces[faces]])
-    return Probes(points, faces, np.zeros((count, 2), bool))
+    return Probes(points, faces, np.zeros((count, 3), bool))
 
 
 @kernel
 def _sides(faces: Array, order: Array, facet_of: Array, bands: Array, vertex_count: int) -> tuple[Array, Array]:
-    """For each vertex, the first face in `order` of each direction that meets there, or -1, and whether it is bent.
+    """For each vertex, the first face in `order` of each direction that meets there, or -1, and its number of facets.
 
-    A side is bent if several of its facets meet at the vertex. Only then is the vertex known to lie on the true
-    surface: a program that cuts one mesh with another leaves vertices in the middle of facets.
+    Both are (V, 4). The facets of one direction are counted up to 3.
     """
-    chosen, is_bent = np.full((vertex_count, _SIDES), -1), np.zeros((vertex_count, _SIDES), np.bool_)
+    chosen, second = np.full((vertex_count, _SIDES), -1), np.full((vertex_count, _SIDES), -1)
+    counts = np.ones((vertex_count, _SIDES), np.int8)
     for face in order:
         for vertex in faces[face]:
             for slot in range(_SIDES):
-                other = chosen[vertex, slot]
-                if other < 0:
+                if chosen[vertex, slot] < 0:
                     chosen[vertex, slot] = face
-                    break
-                cosine = 0.0
+                other, cosine = chosen[vertex, slot], 0.0
                 for axis in range(3):
                     cosine += bands[face, axis] * bands[other, axis]
-                if abs(cosine) > _ONE_SIDE:
-                    is_bent[vertex, slot] |= facet_of[face] != facet_of[other]
+                if other == face or abs(cosine) > _ONE_SIDE:
+                    if facet_of[face] != facet_of[other] and facet_of[face] != second[vertex, slot]:
+                        counts[vertex, slot], second[vertex, slot] = min(counts[vertex, slot] + 1, 3), facet_of[face]
                     break
-    return chosen, is_bent
+    return chosen, counts

@@ -9,7 +9,7 @@ from shapeseek.comparison.gauges import gauge_of
 from shapeseek.comparison.probes import Probes, area_probes, centre_probes, vertex_probes
 from shapeseek.comparison.rounding import rounding_error
 from shapeseek.core.arrays import Array
-from shapeseek.geometry.bvh import Bvh, build_bvh
+from shapeseek.geometry.bvh import ASIDE, Bvh, build_bvh, nearest
 from shapeseek.geometry.moments import Moments, moments
 from shapeseek.meshes.shape import Shape
 
@@ -17,7 +17,7 @@ from shapeseek.meshes.shape import Shape
 # show that. So every vertex may be off by this share of the diameter.
 _UNSEEN_ROUNDING = 5e-6
 _MOST_SAG = 0.02  # of the diameter
-_SHEET_SAMPLES, _SAMPLES, _OUTLINE_POINTS = 8192, 256, 4096
+_SAMPLES, _OUTLINE_POINTS = 256, 4096
 
 
 class Surface:
@@ -50,11 +50,6 @@ class Surface:
     def spreads(self) -> Array:
         """(3,): the standard deviations along the principal axes."""
         return self.moments.proportions[:3]
-
-    @cached_property
-    def radii(self) -> Array:
-        """(V,): the distance of each vertex from the centre."""
-        return np.sqrt(np.einsum("ij,ij->i", self.shape.vertices, self.shape.vertices))
 
     @property
     def diameter(self) -> float:
@@ -95,11 +90,11 @@ class Surface:
         """The bounding volume hierarchy of the faces, or that of a cloud's points."""
         if self.shape.is_cloud:
             return build_bvh(np.repeat(self.shape.vertices[:, None], 3, axis=1))
-        return build_bvh(self.shape.vertices[self.shape.faces], self.facets.heights)
+        return build_bvh(self.shape.vertices[self.shape.faces], self.facets.heights + self.facets.bands[:, ASIDE])
 
     @cached_property
     def bands(self) -> Array:
-        """(F, 8): the bands of the faces, in the order of the tree."""
+        """(F, 9): the bands of the faces, in the order of the tree."""
         return self.facets.bands[self.tree.order]
 
     @cached_property
@@ -119,15 +114,29 @@ class Surface:
 
     @cached_property
     def probes(self) -> Probes:
-        """All that a full comparison checks: the vertices, the centres of the faces, and points all over the surface.
-
-        A hole in a solid shows by its wall. A hole in a sheet has none, so a mesh that is open gets many more points.
-        """
+        """All that a full comparison checks: the vertices, the centres of the faces, and the samples."""
         if self.shape.is_cloud:
             return self.vertex_probes
-        spread = self.samples if self.facets.is_watertight else area_probes(self.shape, _SHEET_SAMPLES)
-        probes = self.vertex_probes.joined(centre_probes(self.shape)).joined(spread).excused(slice(None))
+        probes = self.vertex_probes.joined(centre_probes(self.shape)).joined(self.samples).excused(slice(None))
         return probes.at(np.argsort(np.argsort(self.tree.order)[probes.faces], kind="stable"))  # neighbours in a row
+
+    @cached_property
+    def corners(self) -> Array:
+        """(n, 3): the vertices at which three true faces meet. Every tessellation of a part has those."""
+        points, counts = np.unique(self.vertex_probes.points, axis=0, return_counts=True)
+        return points[counts >= 3]
+
+    def beyond_rims(self, distance: float) -> Array:
+        """(n, 3): for each edge that has only one face, a point beyond its middle, by `distance` more than its band."""
+        first, second, faces = self._edges(self.facets.is_open)
+        outwards = np.cross(second - first, self.shape.area_vectors[faces])
+        lengths = (distance + 1.5 * self.facets.bands[faces, ASIDE]) / (np.linalg.norm(outwards, axis=1) + 1e-300)
+        return (first + second) / 2 + lengths[:, None] * outwards
+
+    def probes_near(self, points: Array) -> Probes:
+        """The probes on the mesh that are nearest to these points (n, 3)."""
+        feet, faces = nearest(points, self.tree)
+        return Probes(feet, self.tree.order[faces], np.zeros((len(feet), 3), bool)).excused(slice(None))
 
     @cached_property
     def outline(self) -> Array:
@@ -137,11 +146,16 @@ class Surface:
         """
         if self.shape.is_cloud:
             return self.shape.vertices
-        faces, sides = np.nonzero(self.facets.is_sharp)
+        first, second, faces = self._edges(self.facets.is_sharp)
         if len(faces) == 0:
             return area_probes(self.shape, _OUTLINE_POINTS).points
-        first, second = (self.shape.vertices[self.shape.faces[faces, (sides + step) % 3]] for step in (0, 1))
         totals = np.cumsum(lengths := np.linalg.norm(second - first, axis=1))
         places = (np.arange(_OUTLINE_POINTS) + 0.5) / _OUTLINE_POINTS * totals[-1]
         edges = np.searchsorted(totals, places)
         return first[edges] + (second - first)[edges] * ((totals[edges] - places) / lengths[edges])[:, None]
+
+    def _edges(self, is_chosen: Array) -> tuple[Array, Array, Array]:
+        """The starts (n, 3), the ends (n, 3) and the faces (n,) of the edges that the mask (F, 3) chooses."""
+        faces, sides = np.nonzero(is_chosen)
+        first, second = (self.shape.vertices[self.shape.faces[faces, (sides + step) % 3]] for step in (0, 1))
+        return first, second, faces

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -22,14 +21,14 @@ from shapeseek.duplicates.holdings import Holdings
 from shapeseek.duplicates.near_misses import near_misses
 from shapeseek.duplicates.results import REDUNDANT, Group, Member, NearMiss
 from shapeseek.geometry.measures import with_units
-from shapeseek.index.collection import folder_entries, identify_all, report_formats, report_left_out
-from shapeseek.index.describing import describe_missing
+from shapeseek.index.collection import folder_entries, report_formats, report_left_out
 from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
 from shapeseek.index.entry import Entry
 from shapeseek.index.manifest import DESCRIPTIONS, is_index
 from shapeseek.index.options import exclusions
 from shapeseek.index.searching import Index
-from shapeseek.meshes.reading import read_shape
+from shapeseek.index.sources import shape_sources
+from shapeseek.index.surveying import survey
 
 __all__ = ["Group", "Member", "NearMiss", "Review", "find_duplicates", "find_near_misses", "reviewed"]
 _log = logging.getLogger(__name__)
@@ -103,9 +102,8 @@ def reviewed(
     report_formats(entries)
     with Descriptions.opened(None) as descriptions, VerdictStore(index.path / VERDICTS if index else None) as store:
         if index:
-            descriptions.absorb(index.path / DESCRIPTIONS, only=MEASURES_KEY)
-        identify_all(entries, root, descriptions, run.jobs)
-        describe_missing(entries, root, None, descriptions, run)
+            descriptions.borrow(index.path / DESCRIPTIONS)
+        entries = survey(entries, root, descriptions, run)
         report_left_out(entries)
         holders = defaultdict(list)
         for entry in sorted(entries, key=lambda entry: ((root / entry.file).is_symlink(), entry.rank())):
@@ -115,7 +113,7 @@ def reviewed(
             raise FileError(root, "none of its files could be read")
         units = units or (index.settings.units if index else None)
         measures = with_units(descriptions.arrays(MEASURES_KEY, list(holders))[0], units)
-        sources = [partial(read_shape, root / same[0].file) for same in holders.values()]
+        sources = shape_sources([same[0] for same in holders.values()], root, descriptions)
         inquiry, items = Inquiry(list(holders), measures, sources, store, run, tolerance), np.arange(len(holders))
         leaders = leaders_among(inquiry, items, "same")
         heads = leaders_among(inquiry, np.unique(leaders), "related") if related else items
@@ -125,7 +123,9 @@ def reviewed(
 def _indexed_entries(index: Index, exclude: Sequence[str]) -> list[Entry]:
     """The files as they are now, since a report that is out of date could cost someone their only copy."""
     if index.manifest.folder is None:
-        return [Entry(entry.name, entry.file) for entry in index.catalogue.entries() if entry.file]
+        return [
+            Entry(entry.name, entry.file) for entry in index.catalogue.entries() if entry.file and not entry.part_number
+        ]
     if not index.root.is_dir():
         raise FileError(index.root, f"the collection is not here; reconnect it: shapeseek index FOLDER -o {index.path}")
     return folder_entries(index.root, [*index.settings.exclude, *exclude])

@@ -13,8 +13,9 @@ from shapeseek.core.compiled import vector_kernel
 
 # The columns of a band, after the three of its unit normal. The true surface may lie up to ABOVE along the normal, and
 # up to BELOW against it. It may lie up to HIDDEN away on the side to which another mesh shows it to bulge. For a point
-# that is excused, it may lie up to DOUBT away on either side. IS_SLIVER is 1 if the normal is not to be trusted.
-ABOVE, BELOW, HIDDEN, DOUBT, IS_SLIVER, BAND_COLUMNS = 3, 4, 5, 6, 7, 8
+# that is excused, it may lie up to DOUBT away on either side. The true face may reach ASIDE beyond the triangle's
+# edges, since a curved rim is drawn with chords. IS_SLIVER is 1 if the normal is not to be trusted.
+ABOVE, BELOW, HIDDEN, DOUBT, ASIDE, IS_SLIVER, BAND_COLUMNS = range(3, 10)
 # The columns of a misfit, after the three of the unit direction in which it is measured. The point may move from LEAST
 # to MOST along that direction and fit, so it fits now if 0 lies between them. EXCESS is its distance from the band.
 LEAST, MOST, EXCESS = 3, 4, 5
@@ -32,12 +33,12 @@ class Bvh(NamedTuple):
 
     corners: Array  # (F, 3, 3), in the tree's order
     order: Array  # (F,): the number that each of those triangles had when the tree was built
-    slack: Array  # (F,): the height of each one's band
+    slack: Array  # (F,): how far each one's band reaches
     boxes: Array  # (nodes, 7): the lowest corner, the highest, and the largest slack within
 
 
 def build_bvh(corners: Array, slack: Array | None = None) -> Bvh:
-    """Build the tree over triangles with these `corners` (F, 3, 3). `slack` (F,) is the height of their bands."""
+    """Build the tree over triangles with these `corners` (F, 3, 3). `slack` (F,) is how far their bands reach."""
     leaves = 1 << max(0, (len(corners) - 1) // _LEAF).bit_length()
     order = _order(np.ascontiguousarray(corners.sum(axis=1).T), leaves)
     corners, slack = corners[order], np.zeros(len(order)) if slack is None else slack[order]
@@ -67,28 +68,26 @@ def farthest(points: Array, tree: Bvh, floor: float) -> float:
 
 @vector_kernel
 def misfits(
-    points: Array, own: Array, marks: Array, tree: Bvh, bands: Array, limits: tuple[float, float, float], most: int
+    points: Array, own: Array, marks: Array, tree: Bvh, bands: Array, small: float, largest: float, most: int
 ) -> Array:
     """(n, 6): how each of the `points` (n, 3) of one mesh misses the bands of another.
 
-    `own` (n, 8) are the bands of the points' own faces, in the other mesh's frame, and `bands` (F, 8) are the other's,
-    in the order of its `tree`. A point is held only against triangles that face its way. `marks` (n, 2) say whether it
-    lies on the true surface, so that its own band does not count, and whether it is excused.
+    `own` (n, 9) are the bands of the points' own faces, in the other mesh's frame, and `bands` (F, 9) are the other's,
+    in the order of its `tree`. A point is held only against triangles that face its way. Its first two `marks`
+    say whether it lies on the true surface, so that its own band does not count, and whether it is excused.
 
-    `limits` are three distances. A band reaches beyond the edges of its triangle by the first. An excess below the
-    second is small enough that no better triangle is sought. No excess is larger than the third, and one that reaches
-    it has no direction. Once `most` points have more than a small excess, the rest are left with none.
+    An excess below `small` is good enough that no better triangle is sought. No excess is above `largest`, and one that
+    reaches it has no direction. Once `most` points have more than a small excess, the rest are left with none.
     """
-    aside, small, largest = limits
     corners, boxes = tree.corners, tree.boxes
     leaves, found, stack, last = len(boxes) // 2, np.zeros((len(points), 6)), np.empty(64, np.int64), 0
     for i in range(len(points)):
         point, band, row = points[i], own[i], found[i]
         mark = marks[i, 0], marks[i, 1]
-        reach = aside + (0.0 if mark[0] else max(band[ABOVE], band[BELOW], band[HIDDEN], band[DOUBT]))
+        reach = band[ASIDE] + (0.0 if mark[0] else max(band[ABOVE], band[BELOW], band[HIDDEN], band[DOUBT]))
         row[EXCESS], stack[0], top = largest, 1, 1
         # The points come face by face, so the triangle that was found last often suits this one too.
-        _hold_against(point, band, mark, corners, bands, last, aside, row)
+        _hold_against(point, band, mark, corners, bands, last, row)
         while top and row[EXCESS] > small:
             top -= 1
             node = stack[top]
@@ -98,7 +97,7 @@ def misfits(
                 top = _push_children(point, boxes, node, stack, top)
                 continue
             for face in range((node - leaves) * len(bands) // leaves, (node - leaves + 1) * len(bands) // leaves):
-                if _hold_against(point, band, mark, corners, bands, face, aside, row):
+                if _hold_against(point, band, mark, corners, bands, face, row):
                     last = face
         most -= row[EXCESS] > small
         if most == 0:
@@ -108,7 +107,7 @@ def misfits(
 
 @vector_kernel
 def _hold_against(
-    point: Array, own: Array, mark: tuple[bool, bool], corners: Array, bands: Array, face: int, aside: float, row: Array
+    point: Array, own: Array, mark: tuple[bool, bool], corners: Array, bands: Array, face: int, row: Array
 ) -> bool:
     """If the point misses this triangle's band by less than `row` says, write its misfit there and return True."""
     nx, ny, nz = bands[face, 0], bands[face, 1], bands[face, 2]
@@ -131,7 +130,7 @@ def _hold_against(
     x, y, z = point[0] - x, point[1] - y, point[2] - z
     height = x * nx + y * ny + z * nz
     x, y, z = x - height * nx, y - height * ny, z - height * nz
-    beside = np.sqrt(x * x + y * y + z * z)
+    beside, aside = np.sqrt(x * x + y * y + z * z), own[ASIDE] + bands[face, ASIDE]
     off, beyond = max(height - high, -low - height, 0.0), max(beside - aside, 0.0)
     excess = np.sqrt(off * off + beyond * beyond)
     if excess >= row[EXCESS]:

@@ -99,10 +99,5 @@ def is_same_mesh(measures: Array, other: Array) -> Array:
     return same
 
 
-def is_same_size(measures: Array, other: Array) -> Array:
-    """Which records have the same size as `other`, to within rounding."""
-    return np.abs(size_ratios(measures, other) - 1) <= ROUNDING
-
-
 def _tidy(number: float) -> float:
     return float(f"{number:.6g}")
