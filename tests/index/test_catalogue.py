@@ -12,6 +12,6 @@ def test_a_file_may_hold_several_parts_and_a_part_lie_in_several_files(tmp_path)
     write_catalogue(tmp_path, entries)
     catalogue = Catalogue(tmp_path)
     assert catalogue.of_row(1) == [entries[3], entries[1]]
-    assert catalogue.of_digest("d1") == entries[:2]
+    assert catalogue.of_digest("d1") == entries[:1]
     assert (catalogue.named("ecrou", 9), catalogue.left_out()) == ([entries[1]], [entries[2]])
     assert len({entry.content for entry in catalogue.entries()}) == 4

@@ -26,8 +26,8 @@ def moved(parts, parts_index, tmp_path):
     return Index(tmp_path / "new/parts.index")
 
 
-def ranking(index):
-    return [(match.path, match.distance) for match in Index(index.path).query(part(3, 0), 100).matches]
+def ranking(index, query=None):
+    return [(match.path, match.distance) for match in Index(index.path).query(query or part(3, 0), 100).matches]
 
 
 def command(index):
@@ -69,7 +69,7 @@ def test_a_missing_or_unmounted_folder_empties_nothing(moved, tmp_path):
         with pytest.raises(FileError, match=cause):
             Index.build(root, moved.path)
         root.mkdir(exist_ok=True)
-    assert ranking(moved) == expected
+    assert ranking(moved, tmp_path / "elsewhere/spur_gear/pièce 0.off") == expected
     assert Index.build(tmp_path / "elsewhere", moved.path).root == tmp_path / "elsewhere"
 
 
@@ -96,7 +96,7 @@ def test_a_second_writer_is_refused_and_readers_are_not(moved):
 def test_a_kill_loses_neither_the_index_nor_finished_work(moved, run):
     def described():
         with sqlite3.connect(moved.path / "descriptions.sqlite", timeout=60) as connection:
-            return connection.execute("SELECT count(*) FROM facts WHERE key = 'measures'").fetchone()[0]
+            return connection.execute("SELECT count(*) FROM facts WHERE key LIKE 'thumbnail%'").fetchone()[0]
 
     expected, before = ranking(moved), described()
     for number in range(40):

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -57,6 +58,12 @@ def test_a_classifier_of_format_1(saved, tmp_path):
     assert (load_encoder(path).classes, load_encoder(path).takes_shapes) == (list("abc"), True)
 
 
+def descriptions(index):
+    """The numbers of the stored descriptors, measures and pictures. One that is made again gets a new number."""
+    with closing(sqlite3.connect(index.path / "descriptions.sqlite")) as connection:
+        return sorted(row for (row,) in connection.execute("SELECT rowid FROM facts WHERE key NOT LIKE 'parts-%'"))
+
+
 @pytest.mark.parametrize(
     ("saved", "method"), [(name, method) for name in INDEXES for method in INDEXES[name]], indirect=["saved"]
 )
@@ -75,8 +82,9 @@ def test_an_index_answers_as_it_did_and_an_update_describes_and_trains_nothing(s
     before, model = files(tmp_path), tmp_path / "model" if method == "unlabelled" else None
     check(index := Index(tmp_path / method, model=model))
     assert (find_duplicates(index), files(tmp_path)) == ([], before)  # so it also works on a read-only disk
-    index.update(model=model)
-    assert "nothing has changed; 0 files read" in caplog.text
+    described = descriptions(index)
+    index.update(model=model)  # it looks once for parts within each file
+    assert ("nothing has changed" in caplog.text, descriptions(index)) == (True, described)
     assert "trained" not in caplog.text
     assert json.loads((index.path / "shapeseek-index.json").read_text())["format_version"] == 2
     assert not list(index.path.glob("*/blueprint.json"))
@@ -88,8 +96,7 @@ def test_saved_shapes_of_format_1_survive_the_loss_of_the_manifest(saved, tmp_pa
     (tmp_path / "LLE-SR-D2-C/shapeseek-index.json").unlink()
     index = Index.build([], tmp_path / "LLE-SR-D2-C", method="LLE-SR-D2-C")
     assert [match.path for match in index.query(block(19), 3).matches] == [path for path, _ in saved["LLE-SR-D2-C"]]
-    with sqlite3.connect(index.path / "descriptions.sqlite") as connection:
-        assert connection.execute("SELECT max(rowid) FROM facts").fetchone() == (18 * 4,)
+    assert descriptions(index) == list(range(1, 18 * 4 + 1))
 
 
 @pytest.mark.parametrize("saved", ["formats-2"], indirect=True)

@@ -46,3 +46,12 @@ def _checksum(tensors: dict[str, Tensor]) -> str:
     for name in sorted(tensors):
         digest.update(name.encode() + tensors[name].reshape(-1).view(torch.uint8).numpy().tobytes())
     return digest.hexdigest()
+
+
+def is_sound(checkpoint: Path) -> bool:
+    """Whether a checkpoint exists and is whole. A damaged one is deleted."""
+    try:
+        read_tensors(checkpoint)
+    except FileError:
+        checkpoint.unlink(missing_ok=True)
+    return checkpoint.exists()

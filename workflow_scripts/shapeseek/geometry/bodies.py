@@ -20,7 +20,9 @@ from shapeseek.meshes.topology import topology
 MOST_PIECES = 10_000  # a mesh of more is foliage, a lattice or the like
 _SOLID_SHARE = 0.9  # a mesh is polygon soup unless this share of its area lies in closed pieces
 _NEARLY_CLOSED = 0.5  # the length of a piece's open edges, in square roots of its area
-_GAP = 0.005  # pieces touch if they are nearer than this share of the geometric mean of their diagonals
+# The least gap between two bodies, as a share of the geometric mean of their diagonals. Those that do not stand on one
+# bed need more, since the knobs and legs of a model are often drawn a little apart from it.
+_GAP_ON_BED, _GAP = 0.005, 0.025
 _ON_BED = 1e-4  # of the whole's diagonal
 _DEBRIS = 0.01  # of the largest body's diagonal
 _HULL_STEPS = 40
@@ -77,19 +79,21 @@ def _piece(shape: Shape, faces: Array) -> Shape:
 def _links(bodies: Sequence[_Body], whole: Array) -> coo_array:
     """A graph in which two bodies are connected if they belong together. `whole` is the box around all."""
     boxes, diagonals = np.array([body.box for body in bodies]), np.array([body.diagonal for body in bodies])
-    sides = (np.abs(boxes - whole) <= _ON_BED * np.linalg.norm(whole[1] - whole[0])).reshape(-1, 6)
+    sides = boxes[:, 0] - whole[0] <= _ON_BED * np.linalg.norm(whole[1] - whole[0])  # any axis may point up
     is_free, pairs = np.ones(len(bodies), bool), [(0, 0)]
     for start in range(len(bodies)):
         waiting, is_free[start] = [start] * int(is_free[start]), False
         while waiting:
             one, others = waiting.pop(), np.flatnonzero(is_free)
-            gaps = _GAP * np.sqrt(diagonals[others] * diagonals[one])
+            on_one_bed = (sides[others] & sides[one]).any(axis=1)
+            gaps = np.where(on_one_bed, _GAP_ON_BED, _GAP) * np.sqrt(diagonals[others] * diagonals[one])
             apart = np.maximum(boxes[others, 0] - boxes[one, 1], boxes[one, 0] - boxes[others, 1]).max(axis=1)
-            for other, gap in zip(others[apart <= gaps], gaps[apart <= gaps], strict=True):
+            for at in np.flatnonzero(apart <= gaps):
+                other, gap = others[at], gaps[at]
                 first, second = bodies[one], bodies[other]
                 if _hulls_are_apart(first.shape.vertices, second.shape.vertices, gap):
                     continue
-                if not (sides[one] & sides[other]).any() or _touch(first, second, gap):
+                if not on_one_bed[at] or _touch(first, second, gap):
                     is_free[other] = False
                     waiting.append(other)
                     pairs.append((one, other))

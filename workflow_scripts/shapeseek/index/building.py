@@ -42,9 +42,20 @@ _log = logging.getLogger(__name__)
 
 
 class Build:
-    """One run of a writer that holds the lock. `folder` is None for shapes that a program named one by one."""
+    """One run of a writer that holds the lock. `folder` is None for shapes that a program named one by one.
 
-    def __init__(self, path: Path, earlier: Manifest | None, folder: Path | None, settings: IndexSettings) -> None:
+    If `kept` is given, it names the file outside the index in which a network is kept, from the digest of its model.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        earlier: Manifest | None,
+        folder: Path | None,
+        settings: IndexSettings,
+        kept: Callable[[str], Path] | None = None,
+    ) -> None:
+        self._kept = kept
         self._path, self._folder, self._settings, self._earlier = path, folder, settings, earlier
         self._root = folder or path
         self._before = [entry for entry in former_entries(path, earlier) if not entry.reason]
@@ -168,7 +179,8 @@ class Build:
         def write_model(folder: Path) -> None:
             if self._earlier and self._earlier.settings.units == self._settings.units:
                 format1.keep_checkpoint(self._path, self._earlier, self._before, entries, method, folder)
-            fit_method(folder, method, rows, device)
+            kept = self._kept(digest([labelled, msgspec.structs.replace(method, name="")])) if self._kept else None
+            fit_method(folder, method, rows, device, kept)
 
         def vectors(kind: str, make: Callable[..., Vectors], spec: DescriptorSpec) -> Section:
             def write(folder: Path) -> None:

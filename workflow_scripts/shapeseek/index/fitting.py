@@ -15,6 +15,7 @@ from shapeseek.index.descriptions import Descriptions
 from shapeseek.retrievers.interface import CHECKPOINT, FitOptions, family_of
 from shapeseek.retrievers.shapes import LEAST_TRAINING_SHAPES, DescribedShapes, thinned
 from shapeseek.retrievers.specs import MapSpec, MethodSpec, NetworkSpec, PlainSpec
+from shapeseek.storage.atomic import copy_file
 
 _MOST_LEARNED = {PlainSpec: 10_000, MapSpec: 5000, NetworkSpec: 10_000}  # shapes; this bounds the reducers' matrices
 _TYPICAL_SHAPES = 1000
@@ -57,8 +58,11 @@ def check_classes(spec: MethodSpec, classes: Collection[str]) -> None:
         raise UserError(f"{spec.name} needs shapes of at least two classes, and the labels give fewer")
 
 
-def fit_method(folder: Path, spec: MethodSpec, rows: Rows, device: str) -> None:
-    """Fit a retriever and save it in `folder`. The collection is both its training set and its database."""
+def fit_method(folder: Path, spec: MethodSpec, rows: Rows, device: str, kept: Path | None = None) -> None:
+    """Fit a retriever and save it in `folder`. The collection is both its training set and its database.
+
+    A network is taken from the checkpoint `kept` if that exists, and is copied there if it does not.
+    """
     check_classes(spec, set(rows.labels) - {""})
     # What a network learns depends on the order of its examples, so it gets them in the order that the workflow does.
     learned = rows.by_name[rows.labels[rows.by_name] != ""] if spec.needs_labels else np.arange(len(rows.labels))
@@ -71,5 +75,12 @@ def fit_method(folder: Path, spec: MethodSpec, rows: Rows, device: str) -> None:
             spec = PlainSpec(spec.name, spec.inputs, spec.embedding.scaling, levels, spec.embedding.distance)
     if len(rows.labels) > _TYPICAL_SHAPES or spec.needs_labels:
         _log.info("fitting %s to %s", spec.name, counted(len(rows.labels), "shape"))
+    if kept and spec.trains_network:
+        from shapeseek.encoder.tensors import is_sound  # only a method with a network loads torch
+
+        if is_sound(kept):
+            copy_file(kept, folder / CHECKPOINT)
     shapes, options = rows.described(spec.descriptors), FitOptions(folder / CHECKPOINT, device=device)
     family_of(spec).fit(spec, shapes.subset(learned[thinned(len(learned), most)]), shapes, options).save(folder)
+    if kept and spec.trains_network:
+        copy_file(folder / CHECKPOINT, kept)

@@ -85,12 +85,11 @@ def _keep(entry: Entry, found: _Findings, descriptions: Descriptions) -> None:
     for number in range(len(found.parts) + 1):
         content, record = replace(entry, part_number=number).content, found.measures.get(number)
         earlier = descriptions.arrays(MEASURES_KEY, [content])[0]
-        if len(earlier) and record is not None and _is_same_reading(earlier[0], record):
-            record = earlier[0]
-        elif len(earlier):
+        if len(earlier) and (record is None or not _is_same_reading(earlier[0], record)):
             descriptions.forget(content)
-        if record is not None:
-            descriptions.add(content, MEASURES_KEY, np.asarray(record))
+            earlier = earlier[:0]
+        if record is not None and not len(earlier):
+            descriptions.add(content, MEASURES_KEY, record)
         if number in found.meshes:
             descriptions.add(content, MESH_KEY, found.meshes[number])
     descriptions.add(entry.digest, PARTS_KEY, msgspec.json.encode(found.parts) if found.parts else b"")

@@ -7,9 +7,8 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from shapeseek.core.errors import FileError
 from shapeseek.datasets.listing import TRAIN
-from shapeseek.encoder.tensors import read_tensors
+from shapeseek.encoder.tensors import is_sound
 from shapeseek.retrievers.interface import FitOptions, family_of
 from shapeseek.retrievers.specs import MethodSpec
 from shapeseek.retrievers.targets import Targets
@@ -43,7 +42,7 @@ def train(
     weights = [store.settings["descriptor_settings"].get("weights_sha256", "") for store in stores]
     spec = spec.with_descriptors(lambda item: replace(item, weights=weights[spec.descriptors.index(item)]))
     kept = checkpoint.parents[1] / "kept" / f"{_task_digest(spec, stores, known, code_version)}-{checkpoint.name}"
-    if _is_sound(kept):
+    if is_sound(kept):
         _log.info("%s was trained with the same data, settings and code, so nothing is trained", kept)
     else:
         options = FitOptions(kept, targets=known, seed=seed, device=device, code_version=code_version)
@@ -54,12 +53,3 @@ def train(
 def _task_digest(spec: MethodSpec, stores: list[Store], targets: Targets | None, code_version: str) -> str:
     description = msgspec.json.encode([replace(spec, name=""), stores[0].labels.tolist(), code_version])
     return digest_arrays(description, *(store.values for store in stores), *([targets.points] if targets else []))[:16]
-
-
-def _is_sound(checkpoint: Path) -> bool:
-    """Whether it exists and is whole. A damaged one is deleted."""
-    try:
-        read_tensors(checkpoint)
-    except FileError:
-        checkpoint.unlink(missing_ok=True)
-    return checkpoint.exists()
