@@ -29,8 +29,9 @@ _EVEN, _ALONGSIDE, _STRIP_GIVE = 1.2, np.cos(np.radians(35)), 1.3
 _LONE_ARC = np.radians(30)  # exporters draw an arc that turns by less than this with a single facet
 _GENEROSITY = 3  # the give, and adding up the bends on all sides, make a band about this many times as high as the sag
 _REGULAR_DOUBT = 0.25  # the share of a regular facet's band by which its other side is in doubt
-# The normal of a triangle says little if all its edges are this many times its height, or rounding tilts it this much.
-_SLIVER, _BLURRED = 4, 0.2
+# A facet's normal says little if it is a triangle whose edges are all this many times its height, or if its height is
+# less than this many times the rounding. A face that is narrower than this share of the shape may be missing elsewhere.
+_SLIVER, _BLURRED, _HAIR = 4, 10, 1e-5
 _FEW_LOOSE_ENDS, _LOOSE_ENDS = 4, 0.01  # an export has at most this number plus this share of its corners
 _OPEN, _BRANCHED = -1, -2  # in the place of a neighbour: the edge has no other face, or it has several
 
@@ -100,14 +101,18 @@ def facets_of(shape: Shape, rounding: float) -> Facets:
     is_corner = _corners(faces, members, starts, rims[0], len(vertices))
     sags, spans, is_irregular, is_strip, evident, curving = _sags(mesh, facet_of, members, starts, is_corner)
     # An exporter keeps all its facets within one limit, so a far larger estimate comes from a shallow real edge.
-    sags, hidden = np.minimum(sags, 2 * evident), np.minimum(spans * _LONE_ARC / 8, evident)
-    sag = sags.max(axis=1)
+    sags, arcs = np.minimum(sags, 2 * evident), spans * _LONE_ARC / 8
+    sag, hidden = sags.max(axis=1), np.minimum(arcs, evident)
     is_sliver = (np.diff(starts) == 1) & (lengths[seeds].min(axis=1) > _SLIVER * heights[seeds])
-    bands[:, :3], bands[:, IS_SLIVER] = normals[seeds][facet_of], (is_sliver | (mesh.noise[seeds] > _BLURRED))[facet_of]
+    is_sliver |= heights[seeds] < _BLURRED * rounding
+    is_hair = heights < _HAIR * np.ptp(shape.bounds(), axis=0).max()
+    bands[:, :3], bands[:, IS_SLIVER] = normals[seeds][facet_of], is_sliver[facet_of] | is_hair
     rim_sag = 0.0
-    if not _is_rough(mesh, ends, is_corner):
+    if not _is_rough(mesh, ends, is_corner, int(is_strip.sum())):
         sags[is_strip] *= _STRIP_GIVE / (2 * _GIVE)  # each of its two bends has added the whole sag
-        doubt = np.where(is_irregular, np.maximum(hidden, sag), _REGULAR_DOUBT * sags.max(axis=1))
+        doubt = np.where(
+            is_irregular, np.maximum(np.minimum(arcs, 1.5 * evident), sag), _REGULAR_DOUBT * sags.max(axis=1)
+        )
         bands[:, [ABOVE, BELOW, HIDDEN, DOUBT]] = np.column_stack([sags, hidden, doubt])[facet_of]
         # A sliver's normal says little, so its band reaches as far as those of its neighbours, and to both sides.
         slivers = np.flatnonzero(bands[:, IS_SLIVER])
@@ -142,11 +147,11 @@ class _Mesh(NamedTuple):
     bends: Array
 
 
-def _is_rough(mesh: _Mesh, ends: Array, is_corner: Array) -> bool:
+def _is_rough(mesh: _Mesh, ends: Array, is_corner: Array, strips: int) -> bool:
     """Whether many of the mesh's sharp edges end nowhere, as those of a decimated or a coarsely sculpted mesh do.
 
-    The edges of a part run in loops and meet at corners. A mesh that lacks this order is no export of a smooth surface,
-    and nothing can be said about such a surface, so the mesh stands for itself.
+    The edges of a part run in loops and meet at corners, and its curves are drawn with even `strips`. A mesh that lacks
+    this order is no export of a smooth surface. Nothing is known of such a surface, so the mesh stands for itself.
     """
     # Each edge counts twice, once for each face. One that is nearly sharp may continue a sharp one.
     sharp, nearly = (
@@ -154,7 +159,7 @@ def _is_rough(mesh: _Mesh, ends: Array, is_corner: Array) -> bool:
         for bend in (SMOOTH, _NEARLY_SHARP)
     )
     sharp[ends[:, mesh.neighbours.ravel() < 0]] = 0
-    return bool(((sharp == 2) & (nearly == 2)).sum() > _FEW_LOOSE_ENDS + _LOOSE_ENDS * is_corner.sum())
+    return bool(((sharp == 2) & (nearly == 2)).sum() > max(strips, _FEW_LOOSE_ENDS + _LOOSE_ENDS * is_corner.sum()))
 
 
 def _asides(mesh: _Mesh, sags: Array, is_curved: Array, rim_sag: float) -> Array:
