@@ -41,7 +41,8 @@ def classifier_inputs(nonrigid: bool, points: bool, upright: bool) -> list[Input
         return [InputRecipe(descriptor="heat")]
     if upright:
         drawings = [InputRecipe(descriptor="points", as_points=True, drawn_as=form) for form in get_args(Drawing)]
-        return drawings if points else [*drawings, InputRecipe(descriptor="four-views")]
+        # Beside the pretrained model's views of a mesh, further drawings gain nothing on validation shapes.
+        return drawings if points else [drawings[0], InputRecipe(descriptor="four-views")]
     geometry = [InputRecipe(descriptor="mr-sprh", square_root=True), InputRecipe(descriptor="interior")]
     return [InputRecipe(descriptor="views"), *([] if points else geometry)]
 
