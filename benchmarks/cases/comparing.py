@@ -46,7 +46,10 @@ _PEERS = (_Settings("FGR", 40), _Settings("RANSAC", 25), _Settings("RANSAC", 40)
 
 def comparing(place: Place) -> Iterator[Row]:
     folder = place.made("revisions", _make_revisions, place.data / "projects")
-    for what, pairs in {"the 34 pairs": _known_pairs(), f"{_REVISIONS} revised real parts": _revisions(folder)}.items():
+    for what, pairs in {
+        "the 34 pairs": _known_pairs(),
+        f"{_REVISIONS} revised real parts": _revisions(folder, "stl"),
+    }.items():
         ours, peers = isolated(_ours, pairs), {settings: isolated(_open3d, pairs, settings) for settings in _PEERS}
         # The target is set against the fastest of the settings that are right most often.
         best = max(peers.values(), key=lambda run: (run.answer, -run.seconds))
@@ -60,6 +63,10 @@ def comparing(place: Place) -> Iterator[Row]:
                 2 if peer is best else None,
                 agrees=ours.answer >= peer.answer,
             )
+    ours = _compared(_revisions(folder, "step"))  # Open CASCADE reads in a process of its own, which is not timed
+    yield Row(
+        "The same revisions against the parts' STEP files", "Python", ours.each(_REVISIONS), f"{ours.answer} right"
+    )
 
 
 def _known_pairs() -> list[_Pair]:
@@ -70,9 +77,13 @@ def _known_pairs() -> list[_Pair]:
     return pairs
 
 
-def _revisions(folder: Path) -> list[_Pair]:
+def _revisions(folder: Path, original: str) -> list[_Pair]:
+    """Each revised STL file, after the "stl" file that it was made from, or after the "step" file of that."""
     listed = json.loads((folder / "expected.json").read_text())
-    return [_Pair(Path(a), folder / f"{at}.stl", "different", tuple(figures)) for at, (a, figures) in enumerate(listed)]
+    return [
+        _Pair(Path(files[original]), folder / f"{at}.stl", "different", tuple(figures))
+        for at, (files, figures) in enumerate(listed)
+    ]
 
 
 def _make_revisions(folder: Path, projects: Path) -> None:
@@ -89,10 +100,11 @@ def _make_revisions(folder: Path, projects: Path) -> None:
         points = np.vstack([shape.vertices, surface_points(shape, 200_000)[0]])
         return float(np.sqrt(igl.point_mesh_squared_distance(points, other.vertices, other.faces)[0].max()))
 
-    random, listed = np.random.default_rng(3), list[tuple[str, list[float]]]()
-    files = sorted(file for file in projects.rglob("*") if file.suffix.lower() == ".stl")
-    for at in random.permutation(len(files)):
-        shape = read_shape(files[at])
+    random, listed = np.random.default_rng(5), list[tuple[dict[str, str], list[float]]]()
+    twins = list(csv.DictReader((projects / "twins.csv").read_text().splitlines()))
+    for at in random.permutation(len(twins)):
+        files = {kind: str(projects / twins[at][kind]) for kind in ("stl", "step")}
+        shape = read_shape(files["stl"])
         if not ((links := topology(shape)).watertight and links.components == 1):
             continue
         old = Manifold(Mesh64(shape.vertices, shape.faces.astype(np.uint64)))
@@ -111,7 +123,7 @@ def _make_revisions(folder: Path, projects: Path) -> None:
         vertices = Rotation.random(rng=random).apply(revised.vertices) + random.normal(0, 30, 3)
         save(Shape(vertices, revised.faces), folder / f"{len(listed)}.stl")
         deviation = max(farthest(shape, revised), farthest(revised, shape))
-        listed.append((str(files[at]), [deviation, max(growth, 0), max(-growth, 0)]))
+        listed.append((files, [deviation, max(growth, 0), max(-growth, 0)]))
         if len(listed) == _REVISIONS:
             break
     (folder / "expected.json").write_text(json.dumps(listed))
@@ -123,8 +135,12 @@ def _one_core() -> None:
 
 
 def _ours(pairs: list[_Pair]) -> Run:
-    """The answer is the number of pairs whose relation is right, and whose known figures are all within 5%."""
     _one_core()
+    return _compared(pairs)
+
+
+def _compared(pairs: list[_Pair]) -> Run:
+    """The answer is the number of pairs whose relation is right, and whose known figures are all within 5%."""
     from threadpoolctl import threadpool_limits
 
     from shapeseek import compare

@@ -5,7 +5,6 @@ import base64
 import numpy as np
 
 from shapeseek.comparison.changes.results import Comparison
-from shapeseek.comparison.changes.sides import Side
 from shapeseek.core.arrays import Array
 from shapeseek.geometry.cameras import all_round_cameras
 from shapeseek.meshes.dimensions import box_frame
@@ -27,7 +26,7 @@ def scene_of(found: Comparison) -> dict[str, object]:
         "units": found.units,
         "radius": np.linalg.norm(both.vertices - middle, axis=1).max(),
         "axes": _first_view(found).tolist(),
-        "parts": [_part(part, side, middle) for part, side in zip(parts, found.pair.sides, strict=True)],
+        "parts": [_part(found, side, middle) for side in (0, 1)],
         "pieces": _pieces(found, middle),
         "regions": [
             {
@@ -54,13 +53,15 @@ def _first_view(found: Comparison) -> Array:
     return cameras[merits.argmax()] @ frame
 
 
-def _part(shape: Shape, side: Side, middle: Array) -> dict[str, str]:
+def _part(found: Comparison, side: int, middle: Array) -> dict[str, str]:
+    shape = found.placed[side]
     if shape.is_cloud:
-        return _encoded(vertices=shape.vertices[:: 1 + len(shape.vertices) // _MOST_POINTS] - middle, faces=shape.faces)
+        points = _thinned(shape.vertices)
+        return _encoded(vertices=points - middle, normals=found.nearest(points, side)[1])
     if len(shape.faces) > _MOST_FACES:
         shape = _simplified(shape, _MOST_FACES)
         return _encoded(vertices=shape.vertices - middle, faces=shape.faces)
-    return _encoded(vertices=shape.vertices - middle, faces=shape.faces, edges=side.sharp_edges)
+    return _encoded(vertices=shape.vertices - middle, faces=shape.faces, edges=found.pair.sides[side].sharp_edges)
 
 
 def _pieces(found: Comparison, middle: Array) -> list[dict[str, object]]:
@@ -70,11 +71,13 @@ def _pieces(found: Comparison, middle: Array) -> list[dict[str, object]]:
     for number, region in enumerate(found.regions):
         shape = region.shape
         if shape.is_cloud:
-            points = shape.vertices[:: 1 + len(shape.vertices) // _MOST_POINTS]
-            distances = found.distances(points) / found.max_deviation
-            for side in np.unique(sides := distances.argmin(axis=0)).tolist():
-                mesh = _encoded(vertices=points[sides == side] - middle, values=distances[1 - side, sides == side])
-                pieces.append({"region": number, "side": side, "mesh": mesh})
+            points = _thinned(shape.vertices)
+            (to_a, on_a), (to_b, on_b) = found.nearest(points, 0), found.nearest(points, 1)
+            for side, rows, distances, normals in ((0, to_a <= to_b, to_b, on_a), (1, to_a > to_b, to_a, on_b)):
+                if rows.any():
+                    values = distances[rows] / found.max_deviation
+                    mesh = _encoded(vertices=points[rows] - middle, values=values, normals=normals[rows])
+                    pieces.append({"region": number, "side": side, "mesh": mesh})
             continue
         shape = _simplified(shape, max(2000, len(shape.faces) * _MOST_FACES // faces))
         shape, values, used = _coloured(found, shape, splits // min(4, len(found.regions) - number))
@@ -110,6 +113,10 @@ def _coloured(found: Comparison, shape: Shape, most_splits: int) -> tuple[Shape,
         tips = np.stack([faces[is_split], new, np.roll(new, 1, axis=1)], axis=2).reshape(-1, 3)
         faces, splits = np.vstack([tips, new]), splits + len(new)
     return Shape(vertices, np.vstack([*finished, faces])), values, splits
+
+
+def _thinned(points: Array) -> Array:
+    return points[:: 1 + len(points) // _MOST_POINTS]
 
 
 def _simplified(shape: Shape, most_faces: int) -> Shape:

@@ -14,6 +14,7 @@ from shapeseek.core.arrays import Array
 from shapeseek.geometry.bvh import build_bvh
 from shapeseek.meshes.shape import Shape
 
+_MARGIN = 0.05  # in radii
 _PIECE_POINTS = 512
 _PATCH_POINTS = 6000
 
@@ -46,8 +47,8 @@ def changed_material(overlay: Overlay) -> list[Change] | None:
         # Many revisions only add or only remove. The first operation then explains every probe, and spares the second.
         for kind, kept, taken, number in tasks if b.volume >= a.volume else tasks[::-1]:
             if len(witnesses.points):
-                pieces = kept.without(taken, overlay.least_noise + share * overlay.noise(number))
-                found, witnesses = _confirmed(overlay, kind, pieces, witnesses) if pieces else ([], witnesses)
+                growth = overlay.least_noise + share * overlay.noise(number)
+                found, witnesses = _difference(overlay, kind, kept, taken, growth, witnesses)
                 changes += found
         if changes:
             break
@@ -97,10 +98,32 @@ class _Witnesses(NamedTuple):
         return cls(*(np.concatenate(column) for column in zip(*found, strict=True)))
 
 
+def _difference(
+    overlay: Overlay, kind: Kind, kept: Solid, taken: Solid, growth: Array, witnesses: _Witnesses
+) -> tuple[list[Change], _Witnesses]:
+    """The confirmed pieces of one solid that the other lacks, and the witnesses that remain.
+
+    Surfaces that nearly coincide make a Boolean operation slow, so it is first tried in a box around the witnesses.
+    """
+    margin = witnesses.distances.max() + _MARGIN
+    box = np.array([witnesses.points.min(axis=0) - margin, witnesses.points.max(axis=0) + margin])
+
+    def is_within(points: Array, spare: float = 0.0) -> Array:
+        return np.logical_and.reduce((points > box[0] + spare) & (points < box[1] - spare), axis=1)
+
+    if is_within(kept.shape.vertices).mean() < 0.6:
+        found, rest = _confirmed(overlay, kind, kept.without(taken, growth, box), witnesses)
+        if all(is_within(change.shape.vertices, margin / 100).all() for change in found):
+            return found, rest
+    return _confirmed(overlay, kind, kept.without(taken, growth), witnesses)
+
+
 def _confirmed(
     overlay: Overlay, kind: Kind, pieces: list[Shape], witnesses: _Witnesses
 ) -> tuple[list[Change], _Witnesses]:
     """The pieces that witnesses lie on, and the witnesses that lie on none."""
+    if not pieces:
+        return [], witnesses
     whole, owners = joined(pieces), np.repeat(np.arange(len(pieces)), [len(piece.faces) for piece in pieces])
     offsets, faces = locate(witnesses.points, build_bvh(whole.vertices[whole.faces]))
     is_on = np.linalg.norm(offsets, axis=1) <= witnesses.allowed

@@ -71,12 +71,15 @@ class Comparison:
 
     def distances(self, points: Array) -> Array:
         """(2, n): the distances to A and to B from points (n, 3) in the coordinates of the regions."""
-        found = []
-        for side, pose in zip(self.pair.sides, (np.eye(4), self.pair.pose_of(self.transform)), strict=True):
-            to_report = self.pair.to_report @ pose
-            offsets = side.locate(moved(points, np.linalg.inv(to_report)))[0]
-            found.append(np.linalg.norm(offsets @ to_report[:3, :3].T, axis=1))
-        return np.array(found)
+        return np.array([self.nearest(points, side)[0] for side in (0, 1)])
+
+    def nearest(self, points: Array, side: int) -> tuple[Array, Array]:
+        """The distances (n,) from such points to A (side 0) or B (side 1), and its unit normals (n, 3) there."""
+        to_report = self.pair.to_report @ (self.pair.pose_of(self.transform) if side else np.eye(4))
+        offsets, faces = self.pair.sides[side].locate(moved(points, np.linalg.inv(to_report)))
+        scale = np.linalg.norm(to_report[:3, 0])
+        normals = self.pair.sides[side].normals[faces] @ to_report[:3, :3].T / scale
+        return np.linalg.norm(offsets, axis=1) * scale, normals
 
     def record(self) -> dict[str, object]:
         """The fields that JSON shows."""

@@ -55,10 +55,11 @@ class Solid:
         volumes = _signed_volumes(self.shape)
         return float(sum(volumes[faces].sum() * (-1 if is_cavity else 1) for faces, is_cavity in self.shells))
 
-    def without(self, other: "Solid", growth: Array) -> list[Shape]:
+    def without(self, other: "Solid", growth: Array, box: Array | None = None) -> list[Shape]:
         """The connected pieces that remain of this solid when the other is taken away.
 
-        Each face of the other's original mesh is first moved outwards by at least its entry in `growth`.
+        Each face of the other's original mesh is first moved outwards by at least its entry in `growth`. With a
+        `box` (2, 3), which is its lowest and its highest corner, only what lies within that is returned.
         """
         wanted = np.zeros(len(other.shape.faces))
         wanted[: len(growth)] = growth
@@ -66,7 +67,11 @@ class Solid:
         for faces, is_cavity in other.shells:
             normals[faces] *= -1 if is_cavity else 1
         grown = other.shape.vertices + _moves(other.shape.faces, normals, wanted, len(other.shape.vertices))
-        mesh = (self._manifold(self.shape.vertices) - other._manifold(grown)).to_mesh64()
+        kept = self._manifold(self.shape.vertices)
+        if box is not None:
+            kept ^= Manifold.cube(tuple(box[1] - box[0])).translate(tuple(box[0]))
+            kept.num_tri()  # Manifold is lazy, and might otherwise do the costly operation first
+        mesh = (kept - other._manifold(grown)).to_mesh64()
         return _pieces(Shape(np.array(mesh.vert_properties)[:, :3], np.array(mesh.tri_verts, np.int64)))
 
     def _manifold(self, vertices: Array) -> Manifold:

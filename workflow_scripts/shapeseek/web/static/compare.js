@@ -17,8 +17,8 @@ function decoded(mesh) {
     for (let at = 0; at < letters.length; at++) numbers[at] = letters.charCodeAt(at);
     return numbers.buffer;
   };
-  const types = { vertices: Float32Array, faces: Uint32Array, edges: Uint32Array, values: Float32Array };
-  return Object.fromEntries(Object.entries(mesh).map(([name, text]) => [name, new types[name](bytes(text))]));
+  const typed = (name, buffer) => (["faces", "edges"].includes(name) ? new Uint32Array(buffer) : new Float32Array(buffer));
+  return Object.fromEntries(Object.entries(mesh).map(([name, text]) => [name, typed(name, bytes(text))]));
 }
 
 // The colours of what only A has and of what only B has, as the legend shows them.
@@ -33,9 +33,9 @@ const state = { overlaid: false, chosen: null };
 function layersOf(side) {
   const own = pieces.filter((piece) => piece.side === side);
   const opacity = (piece) => (state.chosen === null || state.chosen === piece.region ? 1 : FADED);
-  const isCloud = !parts[side].faces.length;
+  const isCloud = !parts[side].faces;
   return [
-    { mesh: parts[side], colours: isCloud ? ["#7d8894"] : GREY, opacity: state.overlaid && !isCloud ? GHOST : 1 },
+    { mesh: parts[side], colours: GREY, opacity: state.overlaid && !isCloud ? GHOST : 1 },
     ...own.map((piece) => ({ mesh: piece.mesh, colours: ramps[side], opacity: opacity(piece), marked: true })),
   ];
 }

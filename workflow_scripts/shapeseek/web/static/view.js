@@ -1,8 +1,9 @@
 // Draws meshes and point clouds on a canvas with WebGL 2. Views that share a camera turn together.
 //
-// A mesh is { vertices, faces, edges, values }. `vertices` is a Float32Array with three numbers for each vertex. `faces`
+// A mesh is { vertices, faces, edges, values, normals }. `vertices` is a Float32Array with three numbers for each vertex. `faces`
 // and `edges` are Uint32Arrays of vertex numbers, and a mesh without faces is drawn as points. `values` is a Float32Array
-// with a number from 0 to 1 for each vertex. All but `vertices` may be left out.
+// with a number from 0 to 1 for each vertex. Points are shaded if they have `normals`, three numbers each.
+// All but `vertices` may be left out.
 //
 // A layer is { mesh, colours, opacity, marked }. `colours` holds the "#rrggbb" of the values 0 and 1, or one colour for
 // all. A marked layer is drawn over surfaces that it coincides with, and shows faintly through those that hide it.
@@ -12,22 +13,24 @@ import { steer } from "./camera.js";
 const VERTEX_SHADER = `#version 300 es
 layout(location = 0) in vec3 position;
 layout(location = 1) in float value;
+layout(location = 2) in vec3 normal;
 uniform mat3 axes;
 uniform vec3 centre, stretch;
 uniform float lift, pointSize;
-out vec3 seen;
+out vec3 seen, facing;
 out float share;
 void main() {
   seen = (position - centre) * axes;
   share = value;
+  facing = normal * axes;
   gl_Position = vec4(seen.xy * stretch.xy, (position * axes).z * stretch.z - lift, 1);
   gl_PointSize = pointSize;
 }`;
 
-// The normal comes from how the position changes between pixels, so faces are flat, and their direction does not matter.
+// A face's normal comes from how the position changes between pixels, so the order of its corners does not matter.
 const FRAGMENT_SHADER = `#version 300 es
 precision highp float;
-in vec3 seen;
+in vec3 seen, facing;
 in float share;
 uniform vec3 low, high;
 uniform float opacity, shading;
@@ -35,7 +38,8 @@ out vec4 colour;
 void main() {
   float light = 1.0;
   if (shading > 0.0) {
-    vec3 normal = normalize(cross(normalize(dFdx(seen)), normalize(dFdy(seen))));
+    vec3 across = dFdx(seen), up = dFdy(seen);
+    vec3 normal = facing == vec3(0) ? normalize(cross(normalize(across), normalize(up))) : facing * sign(facing.z);
     light -= shading * (1.0 - max(0.0, dot(normal, vec3(-0.35, 0.55, 0.76))));
   }
   colour = vec4(mix(low, high, clamp(share, 0.0, 1.0)) * light, 1) * opacity;
@@ -135,7 +139,7 @@ export class View extends EventTarget {
   #fill({ mesh, colours, marked }, opacity) {
     const { gl, uniforms } = this;
     const isCloud = !mesh.faces?.length;
-    this.#use(mesh, "faces", colours, opacity, isCloud ? 0 : marked ? 0.4 : 0.6);
+    this.#use(mesh, "faces", colours, opacity, isCloud && !mesh.normals ? 0 : marked ? 0.4 : 0.6);
     gl.uniform1f(uniforms.lift, marked ? (isCloud ? 1e-3 : 2e-5) : 0);
     gl.uniform1f(uniforms.pointSize, (marked ? 3.5 : 2) * devicePixelRatio);
     gl.polygonOffset(marked ? 0.5 : 1, 1);
@@ -155,11 +159,13 @@ export class View extends EventTarget {
     const { gl, uniforms } = this;
     this.#bind(mesh, "vertices", gl.ARRAY_BUFFER);
     gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
-    if (mesh.values?.length) {
-      this.#bind(mesh, "values", gl.ARRAY_BUFFER);
-      gl.vertexAttribPointer(1, 1, gl.FLOAT, false, 0, 0);
-      gl.enableVertexAttribArray(1);
-    } else gl.disableVertexAttribArray(1);
+    for (const [location, name, size] of [[1, "values", 1], [2, "normals", 3]]) {
+      gl.disableVertexAttribArray(location);
+      if (!mesh[name]?.length) continue;
+      this.#bind(mesh, name, gl.ARRAY_BUFFER);
+      gl.vertexAttribPointer(location, size, gl.FLOAT, false, 0, 0);
+      gl.enableVertexAttribArray(location);
+    }
     if (mesh[elements]?.length) this.#bind(mesh, elements, gl.ELEMENT_ARRAY_BUFFER);
     gl.uniform3fv(uniforms.low, rgb(colours[0]));
     gl.uniform3fv(uniforms.high, rgb(colours.at(-1)));
