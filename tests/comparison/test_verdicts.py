@@ -64,6 +64,11 @@ def keyed_disc(segments, angle):
     return joined(extruded(circle(20, 2 * segments), holes, 3), *pins)
 
 
+def blob(level):
+    ball = icosphere(level)
+    return Shape(ball.vertices * (1, 1.4, 2) + 0.3 * ball.vertices[:, [1, 2, 0]] ** 2, ball.faces)
+
+
 def dotted_ball(segments, second):
     return joined(sphere(10, segments), box((1, 1, 1), (6, 8, 0)), box((1, 1, 1), second))
 
@@ -172,3 +177,9 @@ def test_the_tree_finds_the_nearest_point():
         feet = trimesh.triangles.closest_point(corners, np.tile(point, (len(corners), 1)))
         assert gap == pytest.approx(np.linalg.norm(feet - point, axis=1).min())
     assert farthest(points, tree, 0.0) == pytest.approx(gaps.max())
+
+
+def test_a_decimated_copy_is_ragged_where_it_differs_and_a_revision_is_clean():
+    fine, coarse = blob(4), Shape(1.008 * blob(2).vertices, blob(2).faces)  # decimation leaves no vertex on the surface
+    assert (relation(fine, coarse), relation(coarse, fine)) == ("decimated", "decimated")
+    assert relation(drilled(40), drilled(16, radius=2.1)) is None

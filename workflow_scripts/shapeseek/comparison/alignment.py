@@ -11,7 +11,10 @@ from shapeseek.core.arrays import Array
 from shapeseek.geometry.bvh import ABOVE, EXCESS, IS_SLIVER, LEAST, MOST, farthest, misfits, nearest
 
 FAR = 0.2  # a probe that is this far from every band, in root mean square radii, has no counterpart at all
-_STEPS, _INNER_STEPS = 10, 6
+_STEPS, _INNER_STEPS = 12, 6
+# A probe near a ridge may be held against the wrong facet for a step. So a fit whose excesses are all below this may
+# fail to improve a few times, and a probe that is within a curved band holds the fit back with only this weight.
+_NEARLY, _STALLS, _YIELDING = 0.005, 3, 0.2
 _DAMPING = 0.003  # a symmetric shape leaves some motions undetermined, and damping keeps those small
 _CROSS = np.cross(np.eye(3)[:, None], np.eye(3))  # turn @ _CROSS is minus the matrix of a small rotation of rows
 
@@ -66,7 +69,7 @@ class Placement:
         This is point-to-plane iterative closest points (ICP), in which a probe pulls only while it is outside its band.
         It stops once no probe has an excess above `slack`, or when it makes no more progress.
         """
-        (own, other), current, least = probes, self, np.inf
+        (own, other), current, least, stalls = probes, self, np.inf, 0
         for _ in range(_STEPS):
             forth = current.misfits(own, slack / 2)
             back = current.inverse().misfits(other, slack / 2 / current.scale)
@@ -75,9 +78,10 @@ class Placement:
             cost = float(np.sqrt(np.maximum(rows[:, EXCESS] - slack / 2, 0)).sum())
             if cost < least or rows[:, EXCESS].max() <= slack:
                 best = Fit(current, probes, (forth[:, EXCESS], back[:, EXCESS]))
-            if rows[:, EXCESS].max() <= slack or cost > 0.95 * least:
+            stalls += 0 if cost < 0.95 * least else 1 if rows[:, EXCESS].max() < _NEARLY else _STALLS
+            if rows[:, EXCESS].max() <= slack or stalls >= _STALLS:
                 break
-            least, points = cost, np.vstack([current.apply(own.points), other.points])
+            least, points = min(least, cost), np.vstack([current.apply(own.points), other.points])
             current = current.moved(_step(points, rows, slack, may_scale))
         return best
 
@@ -143,8 +147,8 @@ def turned_misfits(placement: Placement, rotations: Array, probes: Probes, small
     own = np.empty((len(rotations), len(probes.faces), IS_SLIVER + 1))
     own[:] = moving.facets.bands[probes.faces]
     own[..., :3], own[..., ABOVE:IS_SLIVER] = own[..., :3] @ rotations, own[..., ABOVE:IS_SLIVER] * scale
-    own, marks = own.reshape(-1, own.shape[2]), np.tile(probes.marks, (len(rotations), 1))
-    found = misfits(points.reshape(-1, 3), own, marks, fixed.tree, fixed.bands, float(small), FAR, most)
+    bands, marks = own.reshape(-1, own.shape[2]), np.tile(probes.marks, (len(rotations), 1))
+    found = misfits(points.reshape(-1, 3), bands, marks, fixed.tree, fixed.bands, float(small), FAR, most)
     return found.reshape(len(rotations), len(probes.faces), 6)
 
 
@@ -158,8 +162,9 @@ def _step(points: Array, rows: Array, slack: float, may_scale: bool) -> Array:
     least, most = rows[:, LEAST] - slack / 4, rows[:, MOST] + slack / 4
     typical = excess[excess > slack / 2].mean() + 1e-300 if (excess > slack / 2).any() else 1.0
     weights, squares = typical / (typical + excess), np.einsum("ij,ij->j", points, points) / len(points)
+    weights *= np.where((excess <= slack / 2) & (most - least >= slack), _YIELDING, 1)
     damping = _DAMPING * np.diag([*(squares.sum() - squares + 1e-12), 1, 1, 1, 1])
-    step, is_held = np.zeros(7), np.zeros(len(points), bool)
+    step = np.zeros(7)
     for _ in range(_INNER_STEPS):
         moves = step @ slopes
         pulls = np.clip(moves, least, most) - moves

@@ -7,11 +7,11 @@ comparison accepts, which draws a circle with ten sides and so loses 5% of its w
 import numpy as np
 
 from shapeseek.core.arrays import Array
-from shapeseek.geometry.measures import size_ratios
+from shapeseek.geometry.measures import is_same_mesh, size_ratios
 
 # How far each of the `traits` can differ between two tessellations of a part, and between a mesh and a decimated copy.
 LIMITS = np.array([0.08, 0.06, 0.06, 0.06, 0.015, 0.015, 0.06, 0.5])
-DECIMATED_LIMITS = np.array([0.4, 0.12, 0.2, 0.3, 0.08, 0.08, 0.25, 0.5])
+DECIMATED_LIMITS = np.array([0.5, 0.15, 0.25, 0.4, 0.1, 0.1, 0.3, 0.5])
 SIZE_LIMIT = 0.07  # the same for the logarithm of the radius
 THIN = 0.005  # added to each spread, relative to the radius, so that rounding cannot double that of a flat shape
 COARSER = 0.8  # a decimated copy has at most this share of the faces
@@ -63,11 +63,8 @@ def candidates(measures: Array, record: Array, *, related: bool, tolerance: floa
 def remoteness(measures: Array, record: Array) -> Array:
     """(n,): how far the traits of each record are from those of `record`, in multiples of their limits.
 
-    Where two meshes have as many faces and vertices, the moments of their vertices count too. Those show small features
-    and mirroring, which the traits miss.
+    Among records whose traits are equal, the very same mesh is nearest. Another mesh with as many faces is
+    farthest, since it is likely a mirror image or a revision, while one with other faces may be another export.
     """
     gaps = (np.abs(traits(measures) - traits(record)) / LIMITS).sum(axis=1)
-    is_twin = (measures["faces"] == record["faces"]) & (measures["vertices"] == record["vertices"])
-    details = np.abs(measures["signature"] - record["signature"]).sum(axis=1)
-    details += 1e-3 * np.abs(measures["handedness"] - record["handedness"]).sum(axis=1)
-    return gaps + np.where(is_twin, np.minimum(details, 0.01), 0.01)
+    return gaps + 0.01 * ~is_same_mesh(measures, record) * (1 + (measures["faces"] == record["faces"]))

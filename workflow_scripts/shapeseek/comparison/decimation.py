@@ -15,7 +15,7 @@ _FEWER_FACETS = 0.85  # a copy with a larger share of the facets has only merged
 # has, so the last three apply to such meshes alone.
 _MEAN, _DEVIATION, _STRETCH, _LOOSE_MEAN, _LOOSE_USUAL, _LOOSE_DEVIATION = 2.5e-4, 0.002, 0.006, 0.001, 0.03, 0.2
 _LOOSE_SHARE = 0.05  # the share of the original's surface that may be farther than usual from a decimated copy
-_RAGGED, _LOOSE_RAGGED = 0.5, 0.1  # the least `_ragged_share`
+_RAGGED, _LOOSE_RAGGED = 0.4, 0.1  # the least `_ragged_share`
 _TRIES, _PROBES = 3, 4096
 
 
@@ -41,7 +41,7 @@ def _is_explained(placed: Placement, tolerance: float) -> bool:
     if coarse.facets.count <= _FEWER_FACETS * fine.facets.count:
         typical += is_loose * _LOOSE_MEAN * diameter + 1.5 * sag
     usual = max(_DEVIATION * diameter + 2 * coarse.sag.max() + 6 * sag, is_loose * _LOOSE_USUAL * diameter)
-    most = max(usual, is_loose * _LOOSE_DEVIATION * diameter) / placed.scale
+    most = max(2 * usual, is_loose * _LOOSE_DEVIATION * diameter) / placed.scale
     return bool(
         placed.gaps(coarse.samples.points).mean() <= typical
         # The mean distance misses small features, so the vertices are checked too. Two televisions, for example, agree
@@ -64,25 +64,25 @@ def _ragged_share(placed: Placement) -> float:
     """Among the places where sag does not explain the difference, the share where the coarse mesh has lone triangles.
 
     A decimator leaves those wherever it has changed the surface. If the coarse mesh has clean planes or strips there,
-    it was exported from another part, such as a sign with other letters. If the difference is nowhere clear, the places
-    where the meshes are farthest apart count.
+    it was exported from another part, such as a sign with other letters. What it only lacks does not count if the fine
+    mesh is not watertight, since that may have been dropped. If the difference is nowhere clear, the whole mesh counts.
     """
     coarse, back, slack = placed.moving, placed.inverse(), slack_of(placed, _MEAN / 2)
-    own, other = coarse.probes.some(_PROBES), placed.fixed.probes.some(_PROBES)
-    excess = placed.misfits(own, slack)[:, EXCESS], back.misfits(other, slack / placed.scale)[:, EXCESS] * placed.scale
-    is_apart = np.concatenate(excess) > slack
-    if not is_apart.any():
-        gaps = np.concatenate([placed.gaps(own.points), back.gaps(other.points) * placed.scale])
-        is_apart = gaps >= gaps.max() / 2
-    faces = np.concatenate([own.faces, coarse.probes_near(back.apply(other.points)).faces])[is_apart]
-    return float(np.mean(np.bincount(coarse.facets.facet_of)[coarse.facets.facet_of[faces]] == 1))
+    own = coarse.probes.some(_PROBES)
+    faces = own.faces[placed.misfits(own, slack)[:, EXCESS] > slack]
+    if placed.fixed.facets.is_watertight:
+        other = placed.fixed.probes.some(_PROBES)
+        lacking = other.points[back.misfits(other, slack / placed.scale)[:, EXCESS] * placed.scale > slack]
+        faces = np.concatenate([faces, coarse.probes_near(back.apply(lacking)).faces])
+    is_lone = (np.bincount(coarse.facets.facet_of) == 1)[coarse.facets.facet_of]
+    return float(np.mean(is_lone[faces] if len(faces) else is_lone))
 
 
 def _is_stretched(placed: Placement, limit: float, noise: float) -> bool:
     """Whether the best linear fit changes a length by more than the limit, and by more than noise would."""
-    points, away, gaps = placed.equations(area_probes(placed.moving.shape, 2048).points)
+    points, away, gaps = placed.equations(area_probes(placed.moving.shape, _PROBES // 2).points)
     slopes = np.hstack([(points[:, :, None] * away[:, None]).reshape(-1, 9), away])
     step = np.linalg.solve(slopes.T @ slopes + 1e-4 * len(points) * np.eye(12), -slopes.T @ gaps)
     strains, axes = np.linalg.eigh(step[:9].reshape(3, 3) + step[:9].reshape(3, 3).T)
     explains_all = np.abs(gaps + slopes @ step).mean() < 0.4 * gaps.mean()
-    return bool(np.max(np.abs(strains) / 2 * np.ptp(points @ axes, axis=0)) > limit + noise * (not explains_all))
+    return bool(np.max(np.abs(strains) / 2 * np.ptp(points @ axes, axis=0)) > limit + (0 if explains_all else noise))

@@ -1,7 +1,8 @@
 """Grouping shapes around leaders, against which every member is verified.
 
 The shapes are taken in a fixed order. Each joins the likeliest earlier leader that it is verified against, or else
-becomes a leader itself. The comparisons run in parallel, but the result is always that of this simple procedure.
+becomes a leader itself. A decimated copy joins the leader that it fits best. The comparisons run in parallel, but the
+result is always that of this simple procedure.
 """
 
 from collections.abc import Callable, Sequence
@@ -75,17 +76,19 @@ def _take_turns(inquiry: Inquiry, topic: Topic, search: "_CandidateSearch", lead
     """
     is_leader, questions = np.zeros(len(search.items), bool), {}
     for row in search.order:
-        item, is_refuted, waiting = int(search.items[row]), False, list[int]()
+        item, is_refuted, waiting, least = int(search.items[row]), False, list[int](), np.inf
         leaders[item] = item
         for other in search.likely(row, is_leader):
             answer = inquiry.answer(topic, other, item)
             if answer is None:
                 waiting.append(other)
-            elif answer.is_yes:
-                leaders[item] = other
+            elif verdict := answer.verdict():
+                gap = verdict.mean_deviation / inquiry.measures["radius"][other]
+                if answer.is_final or gap < least:
+                    leaders[item], least = other, gap
             else:
                 is_refuted = True
-            if leaders[item] != item or len(waiting) == _MOST_QUESTIONS:
+            if (answer and answer.is_final) or len(waiting) == _MOST_QUESTIONS:
                 break
         if waiting:
             questions[item] = waiting

@@ -60,7 +60,7 @@ class Inquiry:
         return self._known(self._key(topic, first, second))
 
     def ask(self, topic: Topic, questions: Mapping[int, Sequence[int]]) -> None:
-        """Compare each item with the items that are listed for it, in their order, until one answer is not "no"."""
+        """Compare each item with the items that are listed for it, in their order, until one answer is final."""
         order = sorted(questions, key=lambda item: questions[item][0])  # so that a worker can reuse its surfaces
         tasks = {item: (self._item(item), [self._item(row) for row in questions[item]], topic) for item in order}
         seconds = self._seconds([row for item in order for first in questions[item] for row in (first, item)])
@@ -147,7 +147,7 @@ def _compare(
     own, answers = surfaces.of(item), list[Finding | Failure]()
     for other in others:
         answers.append(found := attempt(_finding, other, own, topic, surfaces, tolerance))
-        if isinstance(found, Finding) and found.is_yes:
+        if isinstance(found, Finding) and found.is_final:
             break
     return answers
 

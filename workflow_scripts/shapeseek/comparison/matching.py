@@ -81,7 +81,7 @@ class _Search:
             fit = self._refined(replace(start, rotation=rotations[at]))
             if fit.worst <= self._slack:
                 return fit.placement
-            misses += np.mean(np.concatenate(fit.excesses) > max(self._slack, fit.worst / 4)) > _WIDESPREAD
+            misses += int(np.mean(np.concatenate(fit.excesses) > max(self._slack, fit.worst / 4)) > _WIDESPREAD)
             rows = np.flatnonzero(np.isfinite(costs))
             for side in (0, 1) if len(rows) else ():
                 witnesses = fit.probes[side].at(np.argsort(-fit.excesses[side])[:2])

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapeseek.comparison.facets import SMOOTH, Facets
+from shapeseek.comparison.facets import Facets
+from shapeseek.comparison.sag import SMOOTH
 from shapeseek.core.arrays import Array
 from shapeseek.core.compiled import kernel
 from shapeseek.meshes.shape import Shape
@@ -58,7 +59,7 @@ def vertex_probes(shape: Shape, facets: Facets) -> Probes:
 
 def centre_probes(shape: Shape) -> Probes:
     """The centre of every face, however small."""
-    return Probes(sum(shape.corners()) / 3, np.arange(len(shape.faces)), np.zeros((len(shape.faces), 3), bool))
+    return Probes(np.mean(shape.corners(), axis=0), np.arange(len(shape.faces)), np.zeros((len(shape.faces), 3), bool))
 
 
 def area_probes(shape: Shape, count: int) -> Probes:

@@ -16,3 +16,4 @@ class Verdict:
     transform: Array  # (4, 4): it takes column vectors from the coordinates of b's file onto those of a's
     scale: float  # b's size over a's, which is 1 unless it is scaled
     deviation: float  # the largest distance between the two meshes once they are aligned, in the units of a's file
+    mean_deviation: float = 0.0  # the mean of that distance, over a sample of the surface

@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, SupportsFloat
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from shapeseek.comparison.relations import Verdict
 from shapeseek.core.arrays import Array
 
 VERDICTS = "verdicts.sqlite"  # the file's name in an index
-_VERSION = 5  # raise it when the comparison, or the reading of a file, could give another answer for the same contents
+_VERSION = 6  # raise it when the comparison, or the reading of a file, could give another answer for the same contents
 _COMMIT_SECONDS = 2
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS findings (
@@ -31,7 +31,7 @@ class Key(NamedTuple):
     question: str
 
     @classmethod
-    def of(cls, topic: str, first: str, second: str, units: tuple[float, float], tolerance: float) -> "Key":
+    def of(cls, topic: str, first: str, second: str, units: tuple[SupportsFloat, ...], tolerance: float) -> "Key":
         """The key of a comparison. `units` are the millimetres in one unit of each content, or NaN if it has none."""
         return cls(first, second, f"{topic} {float(units[0])} {float(units[1])} {float(tolerance)}")
 
@@ -47,18 +47,24 @@ class Finding(NamedTuple):
         """The stored form of what `relate` has returned."""
         if verdict is None:
             return cls("", np.zeros(0))
-        return cls(verdict.relation, np.array([verdict.scale, verdict.deviation, *verdict.transform.ravel()]))
+        numbers = [*verdict.transform.ravel(), verdict.scale, verdict.deviation, verdict.mean_deviation]
+        return cls(verdict.relation, np.array(numbers))
 
     @property
     def is_yes(self) -> bool:
         """Whether the answer is anything but "no"."""
         return len(self.numbers) > 0
 
+    @property
+    def is_final(self) -> bool:
+        """Whether a search for the original can stop here. A decimated copy may fit another original even better."""
+        return self.is_yes and "decimated" not in self.words
+
     def verdict(self) -> Verdict | None:
         """The reverse of `of`."""
         if not self.is_yes:
             return None
-        return Verdict(self.words, self.numbers[2:].reshape(4, 4), float(self.numbers[0]), float(self.numbers[1]))
+        return Verdict(self.words, self.numbers[:16].reshape(4, 4), *self.numbers[16:].tolist())
 
 
 class VerdictStore:

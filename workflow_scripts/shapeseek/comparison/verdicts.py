@@ -81,4 +81,5 @@ def _size_over(shape: Surface, other: Surface) -> float:
 def _verdict(placed: Placement, scale: float | None = None, is_decimated: bool = False) -> Verdict:
     holds = {"scaled": scale, "mirrored": np.linalg.det(placed.rotation) < 0, "decimated": is_decimated}
     relation = ", ".join(word for word, applies in holds.items() if applies) or SAME
-    return Verdict(relation, placed.between_files(), scale or 1.0, placed.deviation * placed.fixed.moments.radius)
+    gaps = np.array([placed.deviation, placed.gaps(placed.moving.samples.points).mean()]) * placed.fixed.moments.radius
+    return Verdict(relation, placed.between_files(), scale or 1.0, *gaps.tolist())
