@@ -121,7 +121,9 @@ class _CandidateSearch:
     def __init__(self, inquiry: Inquiry, gauges: dict[int, Array], related: bool) -> None:
         from shapeseek.comparison.gauges import is_exact  # numba is slow to import
 
-        items = np.array(sorted(gauges, key=inquiry.contents.__getitem__))  # so that no result depends on their order
+        # Among equals, the name of the content decides, so that an index and a report ask the same questions. The head
+        # of related shapes is shown to the user, so there the caller's order decides.
+        items = np.array(sorted(gauges) if related else sorted(gauges, key=inquiry.contents.__getitem__))
         by_area = np.argsort(traits(inquiry.measures[items])[:, 0], kind="stable")
         self.items, self._related, self._tolerance = items[by_area], related, float(inquiry.tolerance)
         self._measures, self._gauges = inquiry.measures[self.items], np.array([gauges[item] for item in self.items])

@@ -49,7 +49,8 @@ class Holdings:
                     members += self._related(self._copies(shapes[leader])[0], head, leader)
             if _is_worth_listing(members, wholes):
                 groups.append(Group(members, keep, why))
-        return sorted(groups, key=lambda group: (-len(group.paths), -len(group.members), group.members[0].place))
+        groups.sort(key=lambda group: group.members[0].place)
+        return sorted(groups, key=lambda group: (group.keep is None, -len(group.paths), -len(group.members)))
 
     def best(self, items: Sequence[int]) -> Member:
         """The member that stands for items of one shape: the file to keep, or a part if there is no file."""
