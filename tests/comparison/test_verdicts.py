@@ -118,6 +118,7 @@ def test_the_same_part_in_two_tessellations(a, b):
         pytest.param(drilled(16), drilled(40, x=10.05), id="a moved hole"),
         pytest.param(rounded_plate(3), rounded_plate(10, box((5, 0.1, 2), (0, 24, 2))), id="a mark between fillets"),
         pytest.param(box((2000, 800, 1.2)), box((2000, 800, 1.3)), id="round numbers are not rounded ones"),
+        pytest.param(box((10, 10, 10)), box((10, 10, 10.02)), id="a gauge block"),
         pytest.param(disc(40), disc(50, circle(0.3, 12, 4, 0)), id="a hole in a sheet"),
         pytest.param(keyed_disc(12, 5), keyed_disc(20, 6), id="a pin elsewhere"),
         pytest.param(lopsided(), Shape(lopsided().vertices * (1.005, 1, 1), lopsided().faces), id="stretched"),
@@ -139,6 +140,11 @@ def test_the_rounding_of_a_text_file_is_seen_and_allowed_for(style, step):
     text = Shape(np.vectorize(lambda value: float(style.format(value)))(part.vertices), part.faces)
     assert step / 2 < rounding_error(text) < step
     assert relate(Surface(Shape(4 * drilled(32).vertices, drilled(32).faces)), Surface(text)).relation == "same shape"
+
+
+def test_a_simple_shape_that_stands_askew_may_be_rounded_too():
+    askew = turned(box((3, 5, 8)), scale=1)
+    assert relation(Shape(askew.vertices.round(3), askew.faces), box((3, 5, 8))) == "same shape"
 
 
 def test_single_precision_is_coarse_only_far_from_the_origin():

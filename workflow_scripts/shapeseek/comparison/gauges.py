@@ -23,9 +23,8 @@ _VERTICES, _FACES, _VALENCES, _SQUARED_BENDS, _EXACT_LENGTH = range(16, 21)
 _THICKNESS, _THICKNESS_BY_ROUNDING, _THICKNESS_BY_TOLERANCE, _FLAT_SHARE = range(21, 25)
 _DOMINANT = 0.6  # the share of the flat area that must face one way, for a shape to have a thickness
 _EXACT_ERROR = 4e-4  # of the square root of an area that was integrated over the surfaces of a CAD file
-_LEAST_SHARE = (
-    0.02  # of the sag's effect on the spreads, which remains if a curved face is tessellated from another seam
-)
+# This share of the sag's effect on the spreads remains between meshes that are tessellated alike, but from other seams.
+_LEAST_SHARE = 0.02
 
 
 def gauge_of(surface: "Surface") -> Array:

@@ -19,7 +19,9 @@ class Probes(NamedTuple):
 
     points: Array  # (n, 3)
     faces: Array  # (n,)
-    marks: Array  # bool (n, 3): whether it lies on the true surface, whether it is excused, and if the first is sure
+    # bool (n, 3): whether it is taken to lie on the true surface, whether it is excused, and whether it surely lies on
+    # that surface. An excused probe is taken to lie there only if that is sure.
+    marks: Array
 
     def at(self, rows: Array | slice) -> "Probes":
         """Some of the probes."""

@@ -33,7 +33,6 @@ class Bvh(NamedTuple):
 
     corners: Array  # (F, 3, 3), in the tree's order
     order: Array  # (F,): the number that each of those triangles had when the tree was built
-    slack: Array  # (F,): how far each one's band reaches
     boxes: Array  # (nodes, 7): the lowest corner, the highest, and the largest slack within
 
 
@@ -42,7 +41,7 @@ def build_bvh(corners: Array, slack: Array | None = None) -> Bvh:
     leaves = 1 << max(0, (len(corners) - 1) // _LEAF).bit_length()
     order = _order(np.ascontiguousarray(corners.sum(axis=1).T), leaves)
     corners, slack = corners[order], np.zeros(len(order)) if slack is None else slack[order]
-    return Bvh(corners, order, slack, _boxes(corners, slack, leaves))
+    return Bvh(corners, order, _boxes(corners, slack, leaves))
 
 
 @vector_kernel
