@@ -53,8 +53,9 @@ def mixtures(real: Array, count: int, seed: int) -> Array:
 
 
 def distinct_measures(real: Array, count: int, first: int) -> Array:
+    """Real records, with a moment that sets each repetition apart, so that none looks like a copy of another."""
     measures = np.resize(real, count)
-    measures["vertices"] = 10**6 + first + np.arange(count)
+    measures["proportions"][:, 4] += first + np.arange(count)
     return measures
 
 
@@ -62,13 +63,13 @@ def mixed_index(folder: Path, real: Path, count: int) -> None:
     """`folder`/parts has placeholder files, which `folder`/index believes that it has described."""
     from shapeseek import Index
     from shapeseek.index.contents import identify
-    from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
+    from shapeseek.index.descriptions import MEASURES_KEY, PARTS_KEY, Descriptions
 
     source = Index(real)
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "index").mkdir(parents=True)
     (folder / "index/writer.lock").touch()
-    own = [source.catalogue.of_row(row)[0].digest for row in range(len(source))]
+    own = [source.catalogue.of_row(row)[0].content for row in range(len(source))]
     pictures = source.pictures(range(len(source)))
     with Descriptions.opened(real / "descriptions.sqlite") as known:
         values = {key: known.arrays(key, own)[0] for key in source.settings.descriptors}
@@ -81,6 +82,7 @@ def mixed_index(folder: Path, real: Path, count: int) -> None:
                 (file := folder / f"parts/{first}/{first + at}.off").write_text(f"OFF # {first + at}")
                 digest = identify(file)[1]
                 descriptions.add(digest, source.settings.picture_key, pictures[at % len(own)] or b"")
+                descriptions.add(digest, PARTS_KEY, b"")
                 for key, array in values_of.items():
                     descriptions.add(digest, key, np.asarray(array[at]))
     Index.build(folder / "parts", folder / "index")
@@ -109,7 +111,7 @@ def joined_index(folder: Path, real: Path, fitted: Path, count: int) -> None:
 
     source, retriever = Index(real), Index(fitted).model.retriever
     assert isinstance(retriever, UnlabelledRetriever)
-    own = [source.catalogue.of_row(row)[0].digest for row in range(len(source))]
+    own = [source.catalogue.of_row(row)[0].content for row in range(len(source))]
     with Descriptions.opened(real / "descriptions.sqlite") as known:
         values = [known.arrays(spec.key, own)[0] for spec in retriever.spec.descriptors]
     places = {kind: folder / f"{kind}-{0:016}" for kind in source.manifest.sections}

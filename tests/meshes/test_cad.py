@@ -1,4 +1,5 @@
 import csv
+import multiprocessing
 import os
 import re
 import shutil
@@ -162,3 +163,12 @@ def test_one_process_serves_all_calls_and_a_crash_is_an_error():
 def test_a_worker_reads_in_its_own_process_so_that_its_time_limit_holds():
     results = dict(in_workers(in_guarded_process, {"parent": (os.getppid,), "slow": (time.sleep, 60)}, 1, 1))
     assert (results["parent"], results["slow"].reason) == (os.getpid(), "gave no result in 1 seconds")
+
+
+def test_a_program_s_own_child_process_ends_after_it_has_used_the_helper():
+    child = multiprocessing.get_context("spawn").Process(target=in_guarded_process, args=(os.getpid,))
+    child.start()
+    child.join(60)
+    exit_code = child.exitcode
+    child.kill()
+    assert exit_code == 0

@@ -1,6 +1,5 @@
 """Work on many files in worker processes. A file that fails, crashes or hangs costs that file alone."""
 
-import atexit
 import operator
 import os
 import pickle
@@ -19,6 +18,7 @@ from functools import cache, lru_cache
 from multiprocessing import current_process, parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
 from multiprocessing.managers import BaseManager
+from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -159,7 +159,7 @@ def _stop(pool: ProcessPool) -> None:
 @cache
 def _helper() -> ProcessPool:
     pool = ProcessPool(1, initializer=_start_worker, context=_Context())
-    atexit.register(_stop, pool)
+    Finalize(None, _stop, (pool,), exitpriority=0)  # unlike `atexit`, this also runs in a child of multiprocessing
     if hasattr(os, "fork"):
         os.register_at_fork(after_in_child=_helper.cache_clear)
     return pool

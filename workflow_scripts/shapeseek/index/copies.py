@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from shapeseek.comparison.grouping import same_shape_leaders
-from shapeseek.comparison.verdict_store import VERDICTS, VerdictStore
+from shapeseek.comparison.verdict_store import VERDICTS, Finding, Key, VerdictStore
+from shapeseek.core.digest import digest
 from shapeseek.core.machine import RunOptions
 from shapeseek.core.units import UNITS
 from shapeseek.geometry.measures import with_units
@@ -15,6 +15,8 @@ from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
 from shapeseek.index.entry import Entry
 from shapeseek.index.sources import shape_sources
 from shapeseek.meshes.suffixes import CAD_SUFFIXES, suffix_of
+
+_LAST_GROUPING = Key("", "", "leaders")
 
 
 def copies_of_each_shape(
@@ -29,12 +31,18 @@ def copies_of_each_shape(
     items = [holders[content] for content in sorted(holders)]
     contents = [entry.content for entry in items]
     measures = with_units(descriptions.arrays(MEASURES_KEY, contents)[0], units)
+    task = digest([contents, units, [entry.content for entry in items if not entry.state]])
     with VerdictStore(descriptions.files[0].with_name(VERDICTS)) as store:
-        leaders = same_shape_leaders(contents, measures, shape_sources(items, root, descriptions), store, run)
-        store.forget_others(contents)
+        if not (found := store.get(_LAST_GROUPING)) or found.words != task:
+            from shapeseek.comparison.grouping import same_shape_leaders  # an update with nothing new does without it
+
+            sources = shape_sources(items, root, descriptions)
+            found = Finding(task, same_shape_leaders(contents, measures, sources, store, run))
+            store.add(_LAST_GROUPING, found)
+            store.forget_others(contents)
     doubt = np.isnan(measures["unit"]) + 2 * (measures["unit"] == UNITS["m"])
     is_mesh = [suffix_of(entry.file) not in CAD_SUFFIXES for entry in items]
     groups = defaultdict(list)
     for at in np.lexsort((is_mesh, doubt, [entry.part_number > 0 for entry in items])):
-        groups[leaders[at]].append(items[at])
+        groups[found.numbers[at]].append(items[at])
     return list(groups.values())

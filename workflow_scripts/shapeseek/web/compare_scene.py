@@ -9,7 +9,7 @@ from shapeseek.core.arrays import Array
 from shapeseek.geometry.cameras import all_round_cameras
 from shapeseek.meshes.dimensions import box_frame
 from shapeseek.meshes.shape import Shape
-from shapeseek.web.preview import _clustered
+from shapeseek.web.preview import clustered
 
 _MOST_FACES = 300_000  # of each part, and of all regions together
 _MOST_POINTS = 200_000
@@ -123,7 +123,7 @@ def _simplified(shape: Shape, most_faces: int) -> Shape:
     low, high = shape.bounds()
     cells, fitted = 500, shape.fitted()
     while len(fitted.faces) > most_faces:
-        fitted, cells = _clustered(fitted, cells), int(cells / 1.3)
+        fitted, cells = clustered(fitted, cells), int(cells / 1.3)
     return Shape(fitted.vertices * (high - low).max() + (low + high) / 2, fitted.faces)
 
 

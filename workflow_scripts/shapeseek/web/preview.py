@@ -20,12 +20,12 @@ def preview(shape: Shape, up: str) -> bytes:
         shape = point_glyphs(Shape.cloud(np.random.default_rng(0).permutation(shape.vertices)[:_MOST_POINTS]))
     cells = 256
     while len(shape.faces) > _MOST_FACES:
-        shape, cells = _clustered(shape, cells), int(cells / 1.5)
+        shape, cells = clustered(shape, cells), int(cells / 1.5)
     vertices = np.roll(shape.vertices, 2 - "xyz".index(up), axis=1) / np.linalg.norm(shape.vertices, axis=1).max()
     return len(vertices).to_bytes(4, "little") + vertices.astype("<f4").tobytes() + shape.faces.astype("<u4").tobytes()
 
 
-def _clustered(shape: Shape, cells: int) -> Shape:
+def clustered(shape: Shape, cells: int) -> Shape:
     """Simplify a mesh by merging the vertices in each cell of a grid that has `cells` cells along each axis."""
     keys = np.rint((shape.vertices + 0.5) * cells).astype(np.int64) @ (1, 512, 512**2)
     _, merged, counts = np.unique(keys, return_inverse=True, return_counts=True)
