@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from shapeseek.duplicates.near_misses import near_misses
 from shapeseek.duplicates.results import REDUNDANT, Group, Member, NearMiss
 from shapeseek.geometry.measures import with_units
 from shapeseek.index.collection import folder_entries, report_formats, report_left_out
-from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
+from shapeseek.index.descriptions import MEASURES_KEY, PARTS_KEY, Descriptions
 from shapeseek.index.entry import Entry
 from shapeseek.index.manifest import DESCRIPTIONS, is_index
 from shapeseek.index.options import exclusions
@@ -100,9 +101,7 @@ def reviewed(
     patterns = exclusions(exclude or (), root.resolve())
     entries = _indexed_entries(index, patterns) if index else folder_entries(root, patterns)
     report_formats(entries)
-    with Descriptions.opened(None) as descriptions, VerdictStore(index.path / VERDICTS if index else None) as store:
-        if index:
-            descriptions.borrow(index.path / DESCRIPTIONS)
+    with Descriptions.opened(None) as descriptions, VerdictStore(_borrow(index, descriptions)) as store:
         entries = survey(entries, root, descriptions, run)
         report_left_out(entries)
         holders = defaultdict(list)
@@ -118,6 +117,17 @@ def reviewed(
         leaders = leaders_among(inquiry, items, "same")
         heads = leaders_among(inquiry, np.unique(leaders), "related") if related else items
         yield Review(Holdings(root, list(holders.values()), inquiry), leaders, heads)
+
+
+def _borrow(index: Index | None, descriptions: Descriptions) -> Path | None:
+    """Take over what the index knows, and return the place of its verdicts.
+
+    An index that an earlier release made knows of no parts. It stays as it is until it is updated.
+    """
+    if index is None:
+        return None
+    descriptions.borrow(index.path / DESCRIPTIONS)
+    return index.path / VERDICTS if descriptions.known(PARTS_KEY) else None
 
 
 def _indexed_entries(index: Index, exclude: Sequence[str]) -> list[Entry]:

@@ -1,5 +1,6 @@
 """Which files and parts hold each distinct content of a collection, and how they are put into groups."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -116,10 +117,12 @@ def grouped(items: Iterable[int], leaders: Array) -> dict[int, list[int]]:
 def _is_worth_listing(members: Sequence[Member], wholes: Mapping[str, int]) -> bool:
     """Whether a group says something new. Two copies of an assembly are one group, and not another for each part.
 
-    `wholes` gives the leader of each file as a whole.
+    Nor is it news that meshes share a body which none of them names. `wholes` gives the leader of each file as a whole.
     """
     if any(member.part is None for member in members):
         return len(members) > 1
+    if all(re.fullmatch(r"part \d+", member.part or "") for member in members):
+        return False
     paths = [member.path for member in members]
     return len({wholes.get(path, path) for path in paths}) > 1 or len(set(paths)) < len(paths)
 
