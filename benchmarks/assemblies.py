@@ -68,7 +68,9 @@ def uses(path: str) -> None:
                     )
             if is_linked and sure_gaps[part] > _IMPOSSIBLE:
                 impossible += 1
-                print(f"wrong: {entries[own].name} in {entries[part].title}: the measures differ by {sure_gaps[part]:.1%}")
+                print(
+                    f"wrong: {entries[own].name} in {entries[part].title}: the measures differ by {sure_gaps[part]:.1%}"
+                )
     print(f"{found} of {likely} likely uses are found, and {impossible} that their measures rule out")
 
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from shapeseek.comparison.changes.comparing import compare
     from shapeseek.comparison.changes.results import Comparison, Region
     from shapeseek.core.errors import FileError, UserError
-    from shapeseek.duplicates.finding import Group, Member, find_duplicates
+    from shapeseek.duplicates.finding import Group, Member, NearMiss, find_duplicates, find_near_misses
     from shapeseek.geometry.measures import Size
     from shapeseek.index.answers import Answer, Match, Use
     from shapeseek.index.parts import FilePart, list_parts
@@ -21,7 +21,7 @@ _HOMES = {
     "comparison.changes.comparing": ("compare",),
     "comparison.changes.results": ("Comparison", "Region"),
     "core.errors": ("FileError", "UserError"),
-    "duplicates.finding": ("Group", "Member", "find_duplicates"),
+    "duplicates.finding": ("Group", "Member", "NearMiss", "find_duplicates", "find_near_misses"),
     "geometry.measures": ("Size",),
     "index.answers": ("Answer", "Match", "Use"),
     "index.parts": ("FilePart", "list_parts"),
@@ -29,8 +29,8 @@ _HOMES = {
     "retrievers.encoders": ("ShapeEncoder", "load_encoder"),
 }
 __all__ = ["Answer", "FileError", "Group", "Index", "Match", "Member", "ShapeEncoder", "Size", "UserError"]
-__all__ += ["Comparison", "FilePart", "Region", "Use", "__version__"]
-__all__ += ["compare", "find_duplicates", "list_parts", "load_encoder"]
+__all__ += ["Comparison", "FilePart", "NearMiss", "Region", "Use", "__version__"]
+__all__ += ["compare", "find_duplicates", "find_near_misses", "list_parts", "load_encoder"]
 
 # OpenMP's threads spin for milliseconds as they wait for each other, which makes training a hundred times slower while
 # another program has one of the cores. This counts only if torch is not loaded yet.

@@ -30,7 +30,7 @@ from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
 from shapeseek.index.entry import Entry
 from shapeseek.index.fitting import Rows, check_classes, fit_method
 from shapeseek.index.folder import tidy
-from shapeseek.index.manifest import DESCRIPTIONS, SHAPES, Manifest, Section, write_manifest
+from shapeseek.index.manifest import DESCRIPTIONS, Manifest, Section, write_manifest
 from shapeseek.index.settings import GIVEN, SHELLS, IndexSettings
 from shapeseek.index.sizes import Sizes
 from shapeseek.index.surveying import survey
@@ -88,7 +88,7 @@ class Build:
                 identify_all(entries, self._root, descriptions, run.jobs)
                 self._check_same_collection(entries)
                 surveyed = survey(entries, self._root, descriptions, run)
-                entries = [entry for entry in surveyed if not entry.part_number or self._takes_parts(entry)]
+                entries = [entry for entry in surveyed if self._settings.parts or not entry.part_number]
                 standing_for = self._describe_shapes(entries, descriptions, run)
             report_left_out(entries)
             kept = [entry for entry in entries if not entry.reason]
@@ -102,10 +102,6 @@ class Build:
         _log.info("%s: %s", self._path, _summary(entries, len(rows.contents), self._settings.for_meshes.name))
         if self._before:
             _log.info("%s; %s read", _changes(self._before, kept), counted(len(descriptions.files_read), "file"))
-
-    def _takes_parts(self, entry: Entry) -> bool:
-        """A shape that a program gave as an object is one shape, whatever it consists of."""
-        return self._settings.parts and not (self._folder is None and entry.file.startswith(f"{SHAPES}/"))
 
     def _with_unreachable(self, entries: list[Entry]) -> list[Entry]:
         """Shapes behind a folder or link that cannot be followed just now stay in the index."""

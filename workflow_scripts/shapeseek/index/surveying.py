@@ -16,6 +16,7 @@ from shapeseek.index.collection import identify_all
 from shapeseek.index.contents import is_unchanged, link_root
 from shapeseek.index.descriptions import MEASURES_KEY, MESH_KEY, PARTS_KEY, Descriptions
 from shapeseek.index.entry import Entry
+from shapeseek.index.manifest import SHAPES, is_index
 from shapeseek.index.sources import mesh_bytes
 
 _MOST_KEPT_FACES = 1_000_000  # of a whole CAD file; a larger one is an assembly that repeats its parts
@@ -52,7 +53,11 @@ def survey(entries: Sequence[Entry], root: Path, descriptions: Descriptions, run
     unread = {
         item.digest: item for item in reversed(entries) if item.state and not (item.reason or item.digest in settled)
     }
-    tasks = {digest: (root / item.file, link_root(root / item.file, root)) for digest, item in unread.items()}
+    objects = f"{SHAPES}/" if is_index(root) else ()  # what a program gave as an object is one shape, whatever it holds
+    tasks = {
+        digest: (root / item.file, link_root(root / item.file, root), not item.file.startswith(objects))
+        for digest, item in unread.items()
+    }
     for digest, found in with_progress(in_workers(_examine, tasks, run.jobs, run.timeout), len(tasks), "reading"):
         if not is_unchanged(tasks[digest][0], unread[digest].state):
             found = Failure("it changed while it was being read", lasting=False)
@@ -100,7 +105,7 @@ def _is_same_reading(earlier: Array, record: Array) -> bool:
     return all(np.isclose(earlier[name], record[name], rtol=1e-9, atol=0, equal_nan=True) for name in names)
 
 
-def _examine(path: Path, root: Path) -> _Findings:
+def _examine(path: Path, root: Path, with_parts: bool) -> _Findings:
     from shapeseek.comparison.parts import distinct_parts  # the compiled kernels load only where shapes are read
     from shapeseek.geometry.measuring import measure
     from shapeseek.meshes.reading import cleaned, read_assembly
@@ -112,7 +117,7 @@ def _examine(path: Path, root: Path) -> _Findings:
             whole = cleaned(assembly.whole())
         except ShapeError as error:
             found.why_no_whole = str(error)
-        parts, refused = distinct_parts(assembly, whole)
+        parts, refused = distinct_parts(assembly, whole) if with_parts else ([], [])
     if whole:
         found.measures[0] = measure(whole)
         if whole.exact and len(whole.faces) <= _MOST_KEPT_FACES:
