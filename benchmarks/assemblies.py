@@ -40,9 +40,7 @@ def areas(*folders: str) -> None:
                 errors[row["step"]] = np.inf
                 print(error)
     within = sum(error <= 0.01 for error in errors.values())
-    print(
-        f"{within} of {len(errors)} meshes are within 1% of the exact area; the worst is off by {max(errors.values()):.2%}"
-    )
+    print(f"{within} of {len(errors)} meshes are within 1% of the exact area; the worst: {max(errors.values()):.2%}")
 
 
 def uses(path: str) -> None:
@@ -63,9 +61,7 @@ def uses(path: str) -> None:
                 likely, found = likely + 1, found + is_linked
                 if not is_linked:
                     said = compare(sources[own](), sources[part]())
-                    print(
-                        f"missed: {entries[own].name} in {entries[part].title}: {said.relation}, by {said.max_deviation:.3g}"
-                    )
+                    print(f"missed: {entries[own].name} in {entries[part].title}: {said.relation}", said.max_deviation)
             if is_linked and sure_gaps[part] > _IMPOSSIBLE:
                 impossible += 1
                 print(

@@ -3,6 +3,7 @@ import json
 import shutil
 import zipfile
 
+import numpy as np
 import pytest
 import trimesh
 
@@ -20,7 +21,7 @@ def pin(length=9):
 
 
 def plate(*shapes):
-    return joined([Shape(shape.vertices + (50 * at, 0, 0), shape.faces) for at, shape in enumerate(shapes)])
+    return joined([Shape(np.add(shape.vertices, (50 * at, 0, 0)), shape.faces) for at, shape in enumerate(shapes)])
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +21,8 @@ if TYPE_CHECKING:
     from shapeseek.comparison.surface import Surface
 
 _MOST_FOR_SAME = 200  # candidates; the right one comes early unless the shapes differ only in the finest details
-_LIKELIEST, _BEST_MATCHES = 2, 3  # how many candidates, and how many matches, may be a scaled or mirrored copy
+_KEPT_SURFACES = 6
+_LIKELIEST, _BEST_MATCHES = 1, 2  # how many candidates, and how many matches, may be a scaled or mirrored copy
 
 
 @dataclass
@@ -37,6 +37,10 @@ class Verification:
     row: int | None = None
     relations: dict[int, str] = field(default_factory=dict)  # by row
     unreachable: dict[int, None] = field(default_factory=dict)  # the rows that were to be compared, in order
+    surfaces: "dict[int | None, Surface]" = field(default_factory=dict, repr=False)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"surfaces": {}}  # they take longer to send from a worker than to prepare again
 
     @classmethod
     def of(cls, shape: Shape, measures: Array) -> "Verification":
@@ -60,9 +64,8 @@ class Verifier:
 
     def find_same(self, query: Verification) -> None:
         """Look for the row that holds a query from outside."""
-        own = _Subject(query, self)
         for row in candidates(self.measures, query.measures, related=False)[:_MOST_FOR_SAME].tolist():
-            if (finding := self._compared(own, row, related=False)) and finding.words == SAME:
+            if (finding := self._compared(query, row, related=False)) and finding.words == SAME:
                 query.relations[row] = SAME
                 return
 
@@ -73,7 +76,7 @@ class Verifier:
             return query.same_row
         for row in candidates(self.measures, query.measures, related=True)[:1].tolist():
             is_twin = self.measures["faces"][row] == query.measures["faces"]
-            if is_twin and (finding := self._compared(_Subject(query, self), row, related=True)):
+            if is_twin and (finding := self._compared(query, row, related=True)):
                 query.relations[row] = finding.words or DIFFERENT
                 return row if finding.words == "scaled" else None
         return None
@@ -90,10 +93,9 @@ class Verifier:
         likeliest = [row for row in rows[: _LIKELIEST + 1].tolist() if row not in query.relations][:_LIKELIEST]
         waiting = list(dict.fromkeys([*likeliest, *(row for row in others[:_BEST_MATCHES] if row in possible)]))
         untried = [row for row in others if row in possible and row not in waiting]
-        own = _Subject(query, self)
         with VerdictStore(self.path / VERDICTS) as store:
             while waiting:
-                if finding := self._compared(own, row := waiting.pop(0), related=True, store=store):
+                if finding := self._compared(query, row := waiting.pop(0), related=True, store=store):
                     query.relations[row] = finding.words or DIFFERENT
                 if finding and finding.words:  # where there is one copy there may be more, so one more match is tried
                     waiting, untried = waiting + untried[:1], untried[1:]
@@ -106,37 +108,38 @@ class Verifier:
         found = next(kept, None) or next(filter(None, map(_shape_or_none, sources)), None)
         return found and _with_unit(found, self.measures[row])
 
-    def _compared(self, own: "_Subject", row: int, related: bool, store: VerdictStore | None = None) -> Finding | None:
+    def _compared(
+        self, query: Verification, row: int, related: bool, store: VerdictStore | None = None
+    ) -> Finding | None:
         """What the comparison says, or None if a shape is out of reach. Findings about indexed queries are kept."""
-        query, key = own.query, None
+        key = None
         if store and query.row is not None:
             first, second = (self.catalogue.of_row(at)[0].content for at in (query.row, row))
             key = Key.of("related", first, second, (query.measures["unit"], self.measures["unit"][row]), 0)
             if finding := store.get(key):
                 return finding
-        if not ((shape := self.shape_of(row)) and own.surface):
+        if not ((other := self._surface(query, row)) and (own := self._surface(query, query.row))):
             query.unreachable[row] = None
             return None
-        from shapeseek.comparison.surface import Surface  # the compiled kernels load only if there is a candidate
         from shapeseek.comparison.verdicts import relate
 
-        finding = Finding.of(relate(own.surface, Surface(shape), related=related))
+        finding = Finding.of(relate(own, other, related=related))
         if store and key:
             store.add(key, finding)
         return finding
 
+    def _surface(self, query: Verification, row: int | None) -> "Surface | None":
+        """The surface of a row, or for None that of a query from outside. The first few are prepared only once."""
+        if row in query.surfaces:
+            return query.surfaces[row]
+        if not (shape := query.shape if row is None else self.shape_of(row)):
+            return None
+        from shapeseek.comparison.surface import Surface  # the compiled kernels load only if there is a candidate
 
-@dataclass
-class _Subject:
-    query: Verification
-    verifier: Verifier
-
-    @cached_property
-    def surface(self) -> "Surface | None":
-        from shapeseek.comparison.surface import Surface
-
-        shape = self.query.shape or (None if self.query.row is None else self.verifier.shape_of(self.query.row))
-        return Surface(shape) if shape else None
+        surface = Surface(shape)
+        if len(query.surfaces) < _KEPT_SURFACES:
+            query.surfaces[row] = surface
+        return surface
 
 
 def _with_unit(shape: Shape, measures: Array) -> Shape:
