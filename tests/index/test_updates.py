@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import msgspec
 import psutil
@@ -15,6 +16,7 @@ import trimesh
 
 from shapes import export, part
 from shapeseek import FileError, Index, UserError
+from shapeseek.index.contents import identify
 from shapeseek.index.folder import writing
 from shapeseek.index.manifest import Manifest, read_manifest, write_manifest
 
@@ -183,3 +185,21 @@ def test_a_damaged_manifest_costs_no_description(moved, run, vision_model):
         before = connection.execute(count).fetchone()
         assert len(Index.build(moved.root, moved.path, model=vision_model)) == 26
         assert connection.execute(count).fetchone() == before
+
+
+def test_a_file_that_an_earlier_release_misread_is_described_and_fitted_again(tmp_path):
+    """The index is given the descriptions of another shape, as if an earlier reader had made that of the file."""
+    file = export(part(2), tmp_path / "files/a.stl")
+    misread = Index.build(file.parent, tmp_path / "index", method="SR-D2-L1", jobs=1)
+    old, new = identify(file)[1], identify(export(part(6), file))[1]
+    misread.update(jobs=1)
+    with closing(sqlite3.connect(misread.path / "descriptions.sqlite")) as connection, connection:
+        connection.execute("UPDATE OR REPLACE facts SET digest = ? WHERE digest = ?", [new, old])
+    for section in misread.path.glob("sizes-*/measures.npy"):
+        section.write_bytes(b"")
+    misread.update(jobs=1)
+    assert misread.query(file).size.area == pytest.approx(part(2).areas.sum(), rel=1e-4)
+    with closing(sqlite3.connect(misread.path / "descriptions.sqlite")) as connection, connection:
+        connection.execute("DELETE FROM facts WHERE key LIKE 'parts-%'")
+    misread.update(jobs=1)
+    assert misread.query(file).size.area == pytest.approx(part(6).areas.sum(), rel=1e-4)

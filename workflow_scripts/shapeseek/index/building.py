@@ -5,7 +5,6 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -24,9 +23,8 @@ from shapeseek.index import format1
 from shapeseek.index.catalogue import Catalogue, write_catalogue
 from shapeseek.index.closeness import closeness_descriptor
 from shapeseek.index.collection import identify_all, report_formats, report_left_out
-from shapeseek.index.copies import copies_of_each_shape
-from shapeseek.index.describing import describe_missing
-from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
+from shapeseek.index.copies import describe_shapes
+from shapeseek.index.descriptions import MEASURES_KEY, REVISED_KEY, Descriptions
 from shapeseek.index.entry import Entry
 from shapeseek.index.fitting import Rows, check_classes, fit_method
 from shapeseek.index.folder import tidy
@@ -89,7 +87,7 @@ class Build:
                 self._check_same_collection(entries)
                 surveyed = survey(entries, self._root, descriptions, run)
                 entries = [entry for entry in surveyed if self._settings.parts or not entry.part_number]
-                standing_for = self._describe_shapes(entries, descriptions, run)
+                standing_for = describe_shapes(entries, self._root, self._settings, descriptions, run)
             report_left_out(entries)
             kept = [entry for entry in entries if not entry.reason]
             if not kept:
@@ -132,29 +130,6 @@ class Build:
             cause = f"it is the index of {earlier or 'shapes that a program gave'}, and no file is shared"
             raise FileError(self._path, f"{cause}; name another, or delete it")
 
-    def _describe_shapes(self, entries: list[Entry], descriptions: Descriptions, run: RunOptions) -> dict[str, str]:
-        """Describe one copy of each shape. For each content, this returns the one that stands for it.
-
-        If a copy cannot be described, the next is tried. If none can, all entries of that shape get a reason.
-        """
-        readable = [entry for entry in entries if not entry.reason]
-        waiting = (
-            copies_of_each_shape(readable, self._root, descriptions, self._settings.units, run) if readable else []
-        )
-        standing_for, reasons, tried = dict[str, str](), dict[str, str](), 0
-        while waiting := [
-            copies for copies in waiting if len(copies) > tried and copies[0].content not in standing_for
-        ]:
-            chosen = [replace(copies[tried]) for copies in waiting]
-            describe_missing(chosen, self._root, self._settings, descriptions, run)
-            for copies, entry in zip(waiting, chosen, strict=True):
-                reasons[entry.content] = entry.reason
-                standing_for |= {} if entry.reason else {copy.content: entry.content for copy in copies}
-            tried += 1
-        for entry in readable:
-            entry.reason = "" if entry.content in standing_for else reasons[entry.content]
-        return standing_for
-
     def _assign_rows(self, entries: list[Entry], standing_for: Mapping[str, str], descriptions: Descriptions) -> Rows:
         """Give each entry its row. Rows go by content, so the sections stay as they are when files only move."""
         contents = sorted(set(standing_for.values()))
@@ -169,7 +144,9 @@ class Build:
 
     def _write_sections(self, entries: list[Entry], rows: Rows, device: str) -> dict[str, Section]:
         method = self._settings.for_clouds if rows.of_clouds else self._settings.for_meshes
-        shapes = digest([rows.contents, self._settings.units])
+        revised = rows.descriptions.values(REVISED_KEY)
+        readings = [content + revised.get(content, b"").decode() for content in rows.contents]
+        shapes = digest([readings, self._settings.units])
         labelled = digest([shapes, rows.labels.tolist()])
 
         def write_model(folder: Path) -> None:

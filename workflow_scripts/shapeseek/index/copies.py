@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +13,41 @@ from shapeseek.core.digest import digest
 from shapeseek.core.machine import RunOptions
 from shapeseek.core.units import UNITS
 from shapeseek.geometry.measures import with_units
+from shapeseek.index.describing import describe_missing
 from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
 from shapeseek.index.entry import Entry
+from shapeseek.index.settings import IndexSettings
 from shapeseek.index.sources import shape_sources
 from shapeseek.meshes.suffixes import CAD_SUFFIXES, suffix_of
 
 _LAST_GROUPING = Key("", "", "leaders")
 
 
-def copies_of_each_shape(
+def describe_shapes(
+    entries: Sequence[Entry], root: Path, settings: IndexSettings, descriptions: Descriptions, run: RunOptions
+) -> dict[str, str]:
+    """Describe one copy of each shape among the entries. For each content, return the one that stands for it.
+
+    If a copy cannot be described, the next is tried. If none can, all entries of that shape get a reason.
+    """
+    readable = [entry for entry in entries if not entry.reason]
+    waiting = _copies_of_each_shape(readable, root, descriptions, settings.units, run) if readable else []
+    standing_for, reasons = dict[str, str](), dict[str, str]()
+    for turn in count():
+        waiting = [copies for copies in waiting if len(copies) > turn and copies[0].content not in standing_for]
+        if not waiting:
+            break
+        chosen = [replace(copies[turn]) for copies in waiting]
+        describe_missing(chosen, root, settings, descriptions, run)
+        for copies, entry in zip(waiting, chosen, strict=True):
+            reasons[entry.content] = entry.reason
+            standing_for |= {} if entry.reason else {copy.content: entry.content for copy in copies}
+    for entry in readable:
+        entry.reason = "" if entry.content in standing_for else reasons[entry.content]
+    return standing_for
+
+
+def _copies_of_each_shape(
     entries: Sequence[Entry], root: Path, descriptions: Descriptions, units: str | None, run: RunOptions
 ) -> list[list[Entry]]:
     """For each different shape among surveyed entries, one entry for each of its contents.

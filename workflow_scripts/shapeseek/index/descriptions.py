@@ -19,6 +19,7 @@ from shapeseek.storage.sqlite import sqlite_address
 MEASURES_KEY = "measures"
 _READERS_VERSION = "0.4.0"  # the last release that changed what files are read as; what older ones read is read again
 PARTS_KEY = f"parts-{_READERS_VERSION}"  # the list of a file's parts, which is empty unless it has several
+REVISED_KEY = "revised"  # the release whose readers gave another shape for a content than earlier ones did
 MESH_KEY = "mesh"  # see `index.sources`
 _KEPT_SECONDS = 30 * 86400  # after a file has gone; a folder that was only unmounted is then not described again
 _COMMIT_SECONDS = 2
@@ -114,10 +115,15 @@ class Descriptions:
         return np.frombuffer(data, dtype).reshape(present.sum(), *json.loads(shape)), present
 
     def forget(self, content: str) -> None:
-        """Forget all values of one content."""
-        self._connection.executemany(
-            "DELETE FROM facts WHERE key = ? AND digest = ?", [[key, content] for key in self.keys()]
-        )
+        """Forget all values and failures of one content."""
+        rows = [[key, content] for key in {MEASURES_KEY, *self.keys()}]
+        for table in ("facts", "failures"):
+            self._connection.executemany(f"DELETE FROM {table} WHERE key = ? AND digest = ?", rows)
+
+    def revise(self, content: str) -> None:
+        """Forget a content that is now read as another shape, and note that, so that nothing made from it is reused."""
+        self.forget(content)
+        self.add(content, REVISED_KEY, _READERS_VERSION.encode())
 
     def _checked(self, content: str, crc: int, value: bytes) -> bytes:
         if zlib.crc32(value) != crc:

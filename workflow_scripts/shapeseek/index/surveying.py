@@ -91,7 +91,7 @@ def _keep(entry: Entry, found: _Findings, descriptions: Descriptions) -> None:
         content, record = replace(entry, part_number=number).content, found.measures.get(number)
         earlier = descriptions.arrays(MEASURES_KEY, [content])[0]
         if len(earlier) and (record is None or not _is_same_reading(earlier[0], record)):
-            descriptions.forget(content)
+            descriptions.revise(content)
             earlier = earlier[:0]
         if record is not None and not len(earlier):
             descriptions.add(content, MEASURES_KEY, record)

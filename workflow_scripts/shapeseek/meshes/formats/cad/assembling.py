@@ -23,7 +23,6 @@ from shapeseek.meshes.formats.cad.topology import Definition, Kind, children, co
 from shapeseek.meshes.shape import Shape
 
 _ONCE = np.eye(4)[None]
-_MOST_PLACES = 1_000_000
 
 
 @dataclass(eq=False)
@@ -95,10 +94,12 @@ class _Files:
             if not (target and target.is_file()):
                 raise ShapeError("it is missing, or outside the folder")
             limits.check_bytes(target.stat().st_size)
-            return self.products(target, target.parent)
+            found = self.products(target, target.parent)
         except (ShapeError, OSError) as error:
             cause = getattr(error, "strerror", None) or error
             return {_Product(name, fault=f"the linked file {link} cannot be read: {cause}"): _ONCE}
+        # The assembly's name for a part is the one that its users know, and the part's own file may have none.
+        return {replace(item, name=name): at for item, at in found.items()} if name and len(found) == 1 else found
 
     def _products(self, path: Path, folder: Path) -> _Placed:
         if path.suffix.lower() in (".iges", ".igs"):
@@ -138,15 +139,14 @@ class _Walk:
         if definition in self._visited:
             return self._visited[definition]
         name, places = self._structure.products.get(definition, ""), defaultdict(list)
-        own, bodies = _Product(name), []
+        own, bodies, count = _Product(name), [], 0
         for shape in self._contents(definition.shape, own):
             if (component := Definition(shape)) == definition or component not in self._structure.products:
                 bodies.append(shape)
                 continue
             for product, inner in self._product(component).items():
                 places[product].append(matrix_of(shape.Location()) @ inner)
-            if sum(len(items) * len(items[-1]) for items in places.values()) > _MOST_PLACES:
-                raise ShapeError(f"it places more parts than the limit of {_MOST_PLACES:,}")
+                limits.check_placements(count := count + len(inner))
         self._mesh(bodies, own)
         found = {own: _ONCE} if own.bodies or own.fault else {}
         found |= {product: np.concatenate(items) for product, items in places.items()}
