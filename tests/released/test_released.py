@@ -59,9 +59,14 @@ def test_a_classifier_of_format_1(saved, tmp_path):
 
 
 def descriptions(index):
-    """The numbers of the stored descriptors, measures and pictures. One that is made again gets a new number."""
+    """The numbers of the whole files' descriptors, measures and pictures. One that is made again gets a new number."""
     with closing(sqlite3.connect(index.path / "descriptions.sqlite")) as connection:
-        return sorted(row for (row,) in connection.execute("SELECT rowid FROM facts WHERE key NOT LIKE 'parts-%'"))
+        return sorted(
+            row
+            for (row,) in connection.execute(
+                "SELECT rowid FROM facts WHERE key NOT LIKE 'parts-%' AND digest NOT LIKE '%#%'"
+            )
+        )
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from shapeseek.comparison.relations import Verdict
 from shapeseek.core.arrays import Array
 
 VERDICTS = "verdicts.sqlite"  # the file's name in an index
-_VERSION = 7  # raise it when the comparison, or the reading of a file, could give another answer for the same contents
+_VERSION = 8  # raise it when the comparison, or the reading of a file, could give another answer for the same contents
 _COMMIT_SECONDS = 2
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS findings (

@@ -14,6 +14,8 @@ from shapeseek.comparison.surface import Surface
 from shapeseek.geometry.measures import unit_ratios
 
 _DECIMATED_SIZE = 0.11  # decimation can shrink the root mean square radius by nearly this share
+# The most sag, as shares of a shape's middle extent and of its diameter. A circle of ten sides sags by 2.4%.
+_MOST_SAG_ACROSS, _MOST_SAG_ALONG = 0.026, 0.01
 
 
 def relate(a: Surface, b: Surface, *, tolerance: float = 0.0, related: bool = True) -> Verdict | None:
@@ -48,14 +50,14 @@ def _as_large(a: Surface, b: Surface, mirrored: bool, tolerance: float) -> Verdi
     if not low <= np.log(b.moments.radius / a.moments.radius / size) <= high:
         return None
     placed = match(b, a, size, mirrored, tolerance)
-    return _verdict(placed) if placed else None
+    return _verdict(placed) if placed and _is_plausible(placed, tolerance) else None
 
 
 def _scaled(a: Surface, b: Surface, mirrored: bool, tolerance: float) -> Verdict | None:
     """A scaling by less than the sag only hides some other difference, unless it makes the meshes coincide."""
     low, high = size_range(a.gauge, b.gauge, float(tolerance))
     placed = match(b, a, 1.0, mirrored, tolerance, may_scale=True) if low <= high else None
-    if placed is None:
+    if placed is None or not _is_plausible(placed, tolerance):
         return None
     scale = _size_over(b, a) / placed.scale
     is_clear = abs(np.log(scale)) > a.mean_sag + b.mean_sag or placed.deviation <= 2 * slack_of(placed, tolerance)
@@ -70,6 +72,18 @@ def _decimated(a: Surface, b: Surface, mirrored: bool, tolerance: float) -> Verd
     if placed is None:
         return None
     return _verdict(placed if is_b_coarse else placed.inverse(), size if is_scaled else None, is_decimated=True)
+
+
+def _is_plausible(placed: Placement, tolerance: float) -> bool:
+    """Whether an export could sag as far as the meshes lie apart.
+
+    Long facets with gentle bends between them, such as those along a coarse bottle, have bands so wide that another
+    bottle would fit within them.
+    """
+    fixed = placed.fixed
+    width = np.median(np.ptp(fixed.shape.vertices, axis=0))
+    most = max(_MOST_SAG_ACROSS * width, _MOST_SAG_ALONG * fixed.diameter)
+    return bool(placed.deviation <= most + slack_of(placed, tolerance))
 
 
 def _size_over(shape: Surface, other: Surface) -> float:

@@ -88,6 +88,8 @@ class Build:
                 surveyed = survey(entries, self._root, descriptions, run)
                 entries = [entry for entry in surveyed if self._settings.parts or not entry.part_number]
                 standing_for = describe_shapes(entries, self._root, self._settings, descriptions, run)
+            if self._settings.parts is None and len(surveyed) > len(entries):
+                _log.warning("this index holds whole files only; --parts adds the parts within assemblies and plates")
             report_left_out(entries)
             kept = [entry for entry in entries if not entry.reason]
             if not kept:

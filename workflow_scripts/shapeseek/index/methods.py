@@ -18,7 +18,7 @@ def settings_for(catalogue: MethodCatalogue, method: str, kind: CollectionKind) 
     name = choice(method, catalogue.methods, "method")
     meshes, clouds = (catalogue.resolve(name, replace(kind, points=points)) for points in (kind.points, True))
     is_within = all(spec in meshes.descriptors for spec in clouds.descriptors)
-    settings = IndexSettings(meshes, clouds if is_within else meshes, up=kind.up)
+    settings = IndexSettings(meshes, clouds if is_within else meshes, up=kind.up, parts=True)
     settings.check_built_in()
     if not kind.up and any(settings.descriptor(spec).needs_up for spec in meshes.descriptors):
         raise UserError(f"{name} needs upright shapes: say which axis is up, with --up")

@@ -30,7 +30,7 @@ class IndexSettings(Struct, frozen=True):
     units: str | None = None
     exclude: tuple[str, ...] = ()
     model: str = ""  # a folder with the pretrained model, instead of the download
-    parts: bool = True  # whether the parts within assemblies and print plates are indexed too
+    parts: bool | None = None  # whether the parts within files are indexed too; None if it was made before they were
 
     @property
     def picture_key(self) -> str:
