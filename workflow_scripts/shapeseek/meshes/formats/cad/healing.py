@@ -72,7 +72,8 @@ def _nearly_right(found: Tessellation) -> Tessellation | None:
             return None
         patches = Shape(found.mesh.vertices, hole_patches(found.mesh))
         found = replace(found, mesh=Shape(patches.vertices, np.concatenate([found.mesh.faces, patches.faces])))
-        if not exact[meshed == 0].sum() / 2 <= patches.areas.sum() <= limit:
+        is_covered = patches.areas.sum() >= exact[meshed == 0].sum() / 2 or not topology(clean(found.mesh)).rim.any()
+        if patches.areas.sum() > limit or not is_covered:
             return None
     return None if _solid_fault(found) else found
 
@@ -80,7 +81,7 @@ def _nearly_right(found: Tessellation) -> Tessellation | None:
 def _after_remedies(body: TopoDS_Shape) -> Iterator[Tessellation]:
     # Each remedy comes with how much finer the edges and the faces are meshed after it. None changes nothing else.
     remedies = [(with_single_bands, 1, 1), (None, 1, 2), (None, 2, 2), (fixed, 1, 1), (without_seams, 1, 1)]
-    for remedy, edges, interior in [*remedies, (with_single_bands, 2, 2), (without_seams, 2, 2)]:
+    for remedy, edges, interior in [*remedies, (with_single_bands, 2, 2), (without_seams, 2, 2), (without_seams, 4, 4)]:
         copy = BRepBuilderAPI_Copy(body).Shape()  # Open CASCADE changes shapes in place
         try:
             if (changed := remedy(copy) if remedy else copy) is not None:
