@@ -14,8 +14,7 @@ from shapeseek.comparison.inquiry import Inquiry, Topic
 from shapeseek.comparison.verdict_store import VerdictStore
 from shapeseek.core.arrays import Array
 from shapeseek.core.machine import RunOptions
-from shapeseek.core.units import UNITS
-from shapeseek.geometry.measures import scales, unit_ratios
+from shapeseek.geometry.measures import scales, unit_distrust, unit_ratios
 from shapeseek.meshes.shape import Shape
 
 _MOST_QUESTIONS = 64  # about one item in one round
@@ -62,9 +61,8 @@ def preference(measures: Array, is_exact: Array) -> Array:
 
     Among equally fine meshes, a declared unit leads, except for glTF's metre, which many exporters ignore.
     """
-    distrust = np.isnan(measures["unit"]) + 2 * (measures["unit"] == UNITS["m"])
     fineness = np.where(is_exact, 0, np.maximum(measures["faces"], measures["vertices"] * (measures["faces"] == 0)))
-    return np.lexsort((distrust, -fineness, ~is_exact))
+    return np.lexsort((unit_distrust(measures), -fineness, ~is_exact))
 
 
 def _take_turns(inquiry: Inquiry, topic: Topic, search: "_CandidateSearch", leaders: Array) -> dict[int, list[int]]:

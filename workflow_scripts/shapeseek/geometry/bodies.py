@@ -117,7 +117,7 @@ def _hulls_are_apart(first: Array, second: Array, gap: float) -> bool:
 def _touch(first: _Body, second: _Body, gap: float) -> bool:
     """Whether two surfaces come within about `gap`. Triangles that might are halved until it is clear."""
     first, second = sorted((first, second), key=lambda body: body.diagonal)
-    triangles, tree = first.triangles, build_bvh(second.triangles, np.zeros(len(second.triangles)))
+    triangles, tree = first.triangles, build_bvh(second.triangles)
     while len(triangles):
         centres = triangles.mean(axis=1)
         distances = np.linalg.norm(nearest(centres, tree)[0] - centres, axis=1)

@@ -46,9 +46,9 @@ class Size:
         scale = float(scales(measures))
         area, volume = float(measures["area"]) * scale**2, float(measures["volume"]) * scale**3
         return cls(
-            tuple(_tidy(side * scale) for side in measures["dimensions"]),
-            _tidy(area) or None,
-            None if np.isnan(volume) else _tidy(volume),
+            tuple(six_digits(side * scale) for side in measures["dimensions"]),
+            six_digits(area) or None,
+            None if np.isnan(volume) else six_digits(volume),
             None if np.isnan(measures["unit"]) else "mm",
         )
 
@@ -67,6 +67,11 @@ def with_units(measures: Array, units: str | None) -> Array:
 def scales(measures: Array) -> Array:
     """The millimetres in one unit, for each record. An unknown unit counts as the millimetre, so that sizes compare."""
     return np.nan_to_num(measures["unit"], nan=1.0)
+
+
+def unit_distrust(measures: Array) -> Array:
+    """For each record, 0 for a declared unit, 1 for none, and 2 for glTF's metre, which many exporters ignore."""
+    return np.isnan(measures["unit"]) + 2 * (measures["unit"] == UNITS["m"])
 
 
 def lengths(measures: Array) -> Array:
@@ -99,5 +104,6 @@ def is_same_mesh(measures: Array, other: Array) -> Array:
     return same
 
 
-def _tidy(number: float) -> float:
+def six_digits(number: float) -> float:
+    """The number rounded to six significant digits, as measurements are shown."""
     return float(f"{number:.6g}")

@@ -11,8 +11,7 @@ import numpy as np
 from shapeseek.comparison.verdict_store import VERDICTS, Finding, Key, VerdictStore
 from shapeseek.core.digest import digest
 from shapeseek.core.machine import RunOptions
-from shapeseek.core.units import UNITS
-from shapeseek.geometry.measures import with_units
+from shapeseek.geometry.measures import unit_distrust, with_units
 from shapeseek.index.describing import describe_missing
 from shapeseek.index.descriptions import MEASURES_KEY, Descriptions
 from shapeseek.index.entry import Entry
@@ -68,9 +67,9 @@ def _copies_of_each_shape(
             found = Finding(task, same_shape_leaders(contents, measures, sources, store, run))
             store.add(_LAST_GROUPING, found)
             store.forget_others(contents)
-    doubt = np.isnan(measures["unit"]) + 2 * (measures["unit"] == UNITS["m"])
-    is_mesh = [suffix_of(entry.file) not in CAD_SUFFIXES for entry in items]
+    is_mesh = np.array([suffix_of(entry.file) not in CAD_SUFFIXES for entry in items])
+    is_part = np.array([entry.part_number > 0 for entry in items])
     groups = defaultdict(list)
-    for at in np.lexsort((is_mesh, doubt, [entry.part_number > 0 for entry in items])):
+    for at in np.lexsort((is_mesh, unit_distrust(measures), is_part)):
         groups[found.numbers[at]].append(items[at])
     return list(groups.values())

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from shapeseek.core.arguments import Settings
 from shapeseek.descriptors.definition import DescriptorSpec
 
-# What a classifier's retriever stores for a shape. "prediction" holds all that the other four are cut from.
 Drawing = Literal["voxels", "depths", "neighbourhoods"]
+# What a classifier's retriever stores for a shape. "prediction" holds all that the other four are cut from.
 ClassifierCode = Literal["plane", "class", "features", "two-stage", "prediction"]
 
 

@@ -4,17 +4,15 @@ import base64
 import hashlib
 import json
 import re
-from html import escape
 from pathlib import Path
 from string import Template
 
 from shapeseek.comparison.changes.results import Comparison
 from shapeseek.comparison.changes.wording import REGION_HEADINGS, amount, facts, motion, region_cells
-from shapeseek.core.messages import printable
 from shapeseek.storage.atomic import write_text
 from shapeseek.web.compare_scene import scene_of
+from shapeseek.web.reports import STATIC, html_text
 
-_STATIC = Path(__file__).parent / "static"
 _SCRIPTS = ("camera.js", "view.js", "compare.js")  # each after those that it imports
 _STYLES = ("cards.css", "compare.css")
 
@@ -32,11 +30,11 @@ def write_compare_page(path: Path, found: Comparison, names: tuple[str, str]) ->
     page = Template(_joined(("compare.html",))).substitute(
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         style=_joined(_STYLES),
-        a=_text(a),
-        b=_text(b),
-        relation=_text(facts(found)[0][1]),
+        a=html_text(a),
+        b=html_text(b),
+        relation=html_text(facts(found)[0][1]),
         legend=_legend(found),
-        facts="".join(f"<tr><th>{name}</th><td>{_text(value)}</td></tr>" for name, value in rows),
+        facts="".join(f"<tr><th>{name}</th><td>{html_text(value)}</td></tr>" for name, value in rows),
         regions=_regions(found),
         scene=json.dumps(scene_of(found)),
         script=script,
@@ -45,11 +43,7 @@ def write_compare_page(path: Path, found: Comparison, names: tuple[str, str]) ->
 
 
 def _joined(names: tuple[str, ...]) -> str:
-    return "\n".join((_STATIC / name).read_text("utf-8") for name in names)
-
-
-def _text(text: str) -> str:
-    return escape(printable(text))
+    return "\n".join((STATIC / name).read_text("utf-8") for name in names)
 
 
 def _legend(found: Comparison) -> str:

@@ -62,12 +62,12 @@ def write_duplicates_page(path: Path, groups: Sequence["Group"], misses: Sequenc
         sections.append(_section(f"Group {number}", "", cards, advice))
     if misses:
         shown = f" These are the nearest {_MOST_NEAR_MISSES}." * (len(misses) > _MOST_NEAR_MISSES)
-        sections.append(f"<h1>Near misses</h1><p>{_text(NEAR_MISSES + shown)}</p>\n")
+        sections.append(f"<h1>Near misses</h1><p>{html_text(NEAR_MISSES + shown)}</p>\n")
     for number, miss in enumerate(misses[:_MOST_NEAR_MISSES], 1):
         cards = [_card(_picture(item), item.place, "fair", "near miss", str(item.size)) for item in miss.members]
         sections.append(_section(f"Near miss {number}", "", cards, f"What differs: {', '.join(miss.differences)}."))
     if words := glossary(groups):
-        lines = "".join(f"<p><b>{_text(word)}</b>: {_text(meaning)}</p>" for word, meaning in words.items())
+        lines = "".join(f"<p><b>{html_text(word)}</b>: {html_text(meaning)}</p>" for word, meaning in words.items())
         sections.append(f"<section><h2>What the words mean</h2>{lines}</section>\n")
     near = f"{len(misses):,} near miss{'es' * (len(misses) != 1)}"
     _write(path, "Duplicates", f"{counted(len(groups), 'group')} and {near}. No file was changed.", sections)
@@ -82,20 +82,21 @@ def _picture(member: "Member") -> bytes | None:
         return None
 
 
-def _text(text: str) -> str:
+def html_text(text: str) -> str:
+    """Any text, such as a file's name, in a form that stays text within a page."""
     return escape(printable(text))
 
 
 def _card(picture: bytes | None, name: str, grade: str, badge: str, *notes: str) -> str:
     image = f'<img alt="" src="data:image/png;base64,{base64.b64encode(picture).decode()}">' if picture else ""
-    title = _text(name).replace("/", "/<wbr>")
-    lines = "".join(f"<small>{_text(note)}</small>" for note in notes)
-    return f'<div class="card">{image}<span class="badge {grade}">{_text(badge)}</span><b>{title}</b>{lines}</div>'
+    title = html_text(name).replace("/", "/<wbr>")
+    lines = "".join(f"<small>{html_text(note)}</small>" for note in notes)
+    return f'<div class="card">{image}<span class="badge {grade}">{html_text(badge)}</span><b>{title}</b>{lines}</div>'
 
 
 def _section(title: str, remark: str, cards: Sequence[str], lead: str = "") -> str:
-    notice = f'<p class="notice">{_text(remark)}</p>' if remark else f"<p>{_text(lead)}</p>" if lead else ""
-    return f'<section><h2>{_text(title)}</h2>{notice}<div class="cards">{"".join(cards)}</div></section>\n'
+    notice = f'<p class="notice">{html_text(remark)}</p>' if remark else f"<p>{html_text(lead)}</p>" if lead else ""
+    return f'<section><h2>{html_text(title)}</h2>{notice}<div class="cards">{"".join(cards)}</div></section>\n'
 
 
 def _write(path: Path, title: str, subtitle: str, sections: Sequence[str]) -> None:
@@ -106,5 +107,5 @@ def _write(path: Path, title: str, subtitle: str, sections: Sequence[str]) -> No
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f'<meta name="viewport" content="width=device-width"><title>{title}</title>'
         f"<style>{(STATIC / 'cards.css').read_text('utf-8')}</style>"
-        f'<body class="report"><h1>{title}</h1><p>{_text(subtitle)}</p>\n{"".join(sections)}</body></html>\n',
+        f'<body class="report"><h1>{title}</h1><p>{html_text(subtitle)}</p>\n{"".join(sections)}</body></html>\n',
     )

@@ -12,6 +12,7 @@ from shapeseek.comparison.relations import DIFFERENT
 from shapeseek.comparison.verdicts import relate
 from shapeseek.core.arguments import choice, number
 from shapeseek.core.units import UNITS
+from shapeseek.geometry.measures import six_digits
 from shapeseek.meshes.dimensions import dimensions
 from shapeseek.meshes.objects import ShapeLike, shape_of
 from shapeseek.meshes.shape import Shape
@@ -30,7 +31,7 @@ def compare(a: ShapeLike, b: ShapeLike, *, tolerance: float = 0.0, units: str | 
     verdict = relate(*pair.surfaces, tolerance=tolerance)
     if verdict is None:
         return _changes(pair, tolerance)
-    deviation, scale = _tidy(verdict.deviation * pair.units[0]), _tidy(verdict.scale)
+    deviation, scale = six_digits(verdict.deviation * pair.units[0]), six_digits(verdict.scale)
     return Comparison(verdict.relation, deviation, 0.0, 0.0, verdict.transform, (), scale, pair)
 
 
@@ -44,19 +45,17 @@ def _changes(pair: Pair, tolerance: float) -> Comparison:
     regions = tuple(_region(change, pair) for change in changes)
 
     def total(kind: str) -> float | None:
-        return None if material is None else _tidy(sum(item.volume or 0 for item in regions if item.kind == kind))
+        return None if material is None else six_digits(sum(item.volume or 0 for item in regions if item.kind == kind))
 
-    largest = max(region.max_deviation for region in regions) if regions else _tidy(overlay.largest() * pair.radius)
+    largest = (
+        max(region.max_deviation for region in regions) if regions else six_digits(overlay.largest() * pair.radius)
+    )
     return Comparison(DIFFERENT, largest, total("added"), total("removed"), pair.transform_of(pose), regions, 1.0, pair)
 
 
 def _region(change: Change, pair: Pair) -> Region:
     shape = Shape(moved(change.shape.vertices, pair.to_report), change.shape.faces)
-    volume = None if change.volume is None else _tidy(change.volume * pair.radius**3)
+    volume = None if change.volume is None else six_digits(change.volume * pair.radius**3)
     centre = tuple(np.mean(shape.bounds(), axis=0).tolist())
-    size = tuple(map(_tidy, dimensions(shape))) if np.ptp(shape.bounds(), axis=0).any() else (0.0, 0.0, 0.0)
-    return Region(change.kind, volume, _tidy(change.deviation * pair.radius), centre, size, shape)
-
-
-def _tidy(value: float) -> float:
-    return float(f"{value:.6g}")
+    size = tuple(map(six_digits, dimensions(shape))) if np.ptp(shape.bounds(), axis=0).any() else (0.0, 0.0, 0.0)
+    return Region(change.kind, volume, six_digits(change.deviation * pair.radius), centre, size, shape)
